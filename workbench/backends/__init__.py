@@ -1,0 +1,1 @@
+"""The Program interface, and the back ends that supply it."""

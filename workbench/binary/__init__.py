@@ -1,0 +1,1 @@
+"""The PE image, x86 decoding and MSVC name demangling."""

@@ -1,0 +1,1 @@
+"""The recreated engines. They import nothing of the workbench but `claims`."""

@@ -1,0 +1,13 @@
+"""The errors that the command line turns into one line and an exit status."""
+
+
+class WorkbenchError(Exception):
+    """Bad usage or input. The message names the file and the cause."""
+
+    exit_code = 2
+
+
+class CheckFailed(WorkbenchError):
+    """The input was fine, and the answer to a check is no."""
+
+    exit_code = 1

@@ -1,0 +1,1 @@
+"""The class hierarchy, the call graph and the matching of two builds."""

@@ -1,0 +1,1 @@
+"""The analyst's knowledge as text, and other tools' symbol formats."""

@@ -1,0 +1,1 @@
+"""The SQLite index: its schema, its bulk load and its queries."""
