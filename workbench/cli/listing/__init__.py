@@ -1,0 +1,1 @@
+"""One module for each `workbench list` command; each defines `command`."""

@@ -1,0 +1,57 @@
+"""Writes an analysis to a new index file, which then replaces the old one in one step."""
+
+import sqlite3
+from pathlib import Path
+
+from sqlalchemy import Connection, create_engine, insert
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.pool import NullPool
+from sqlalchemy.schema import CreateIndex, CreateTable
+
+from workbench import __version__
+from workbench.errors import WorkbenchError
+from workbench.extract.found import Found
+from workbench.files import replacing
+from workbench.store import schema
+from workbench.store.index import FORMAT
+
+
+def write_index(path: Path, found: Found) -> None:
+    with replacing(path) as draft:
+        engine = create_engine(
+            "sqlite://", creator=lambda: sqlite3.connect(draft), poolclass=NullPool
+        )
+        try:
+            with engine.begin() as connection:
+                _fill(connection, found)
+        except DBAPIError as error:
+            raise WorkbenchError(f"{path}: cannot write the index: {error.orig}") from error
+
+
+def _fill(connection: Connection, found: Found) -> None:
+    # A draft that fails is thrown away, so it needs no journal.
+    for pragma in ("journal_mode = OFF", "synchronous = OFF", f"user_version = {FORMAT}"):
+        connection.exec_driver_sql(f"PRAGMA {pragma}")
+    image = found.image
+    meta = {
+        "binary": Path(image.name).name.encode(errors="replace").decode(),
+        "sha256": image.sha256,
+        "bits": image.bits,
+        "base": image.base,
+        "entry": image.entry,
+        "backend": found.backend,
+        "written_by": __version__,
+    }
+    rows = vars(found) | {
+        "meta": list(meta.items()),
+        "executable": [(image.data,)],
+        "sections": image.sections,
+        "imports": list(image.imports.values()),
+    }
+    for name, table in schema.metadata.tables.items():
+        connection.execute(CreateTable(table))
+        if rows[name]:
+            # Records are tuples in column order, which the driver takes without conversion.
+            connection.exec_driver_sql(str(insert(table).compile(connection)), rows[name])
+        for index in sorted(table.indexes, key=lambda index: str(index.name)):
+            connection.execute(CreateIndex(index))
