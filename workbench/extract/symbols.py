@@ -1,0 +1,87 @@
+"""Names for free: what the executable itself says that its functions and tables are called."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from workbench.binary.demangle import short_name
+from workbench.extract.found import Found
+from workbench.facts import Symbol
+from workbench.names.book import MANGLED, SPECIAL
+from workbench.names.entry import special_name
+
+LARGEST_THIN_BINDING = 256
+
+
+def symbols(found: Found) -> Iterator[Symbol]:
+    """The surest first, since the first of an address's symbols is the one preferred."""
+    yield from _exports(found)
+    yield from _imports(found)
+    yield from _special_members(found)
+    yield from _vtables(found)
+    yield from dict.fromkeys(Symbol(each.function, each.name, "lua") for each in found.lua)
+    yield from _wrapped_functions(found)
+    if found.image.entry is not None:
+        yield Symbol(found.image.entry, "entry", "entry point")
+
+
+def _linked(address: int, name: str, source: str) -> Iterator[Symbol]:
+    short = short_name(name)
+    yield Symbol(address, short, source)
+    if short != name:
+        yield Symbol(address, name, MANGLED)
+
+
+def _exports(found: Found) -> Iterator[Symbol]:
+    for address, name in found.image.exports:
+        if name:
+            yield from _linked(address, name, "export")
+
+
+def _imports(found: Found) -> Iterator[Symbol]:
+    for address, dll, name in found.image.imports.values():
+        yield from _linked(address, dll + name if name.startswith("#") else name, "import")
+
+
+def _special_members(found: Found) -> Iterator[Symbol]:
+    names = {each.class_id: each.name for each in found.classes}
+    for method in found.methods:
+        if method.role in SPECIAL and method.class_id in names:
+            name = special_name(names[method.class_id], method.role)
+            yield Symbol(method.function, name, method.role)
+
+
+def _vtables(found: Found) -> Iterator[Symbol]:
+    names = {each.class_id: each.name for each in found.classes}
+    for table in found.vtables:
+        if table.class_id in names:
+            suffix = f"{{at {table.offset:#x}}}" if table.offset else ""
+            name = special_name(names[table.class_id], "vtable") + suffix
+            yield Symbol(table.address, name, "vtable")
+
+
+def _wrapped_functions(found: Found) -> Iterator[Symbol]:
+    """The one function that a short binding calls and no other binding does.
+
+    Whatever several bindings call fetches arguments or pushes results.
+    """
+    functions = {function.address: function for function in found.functions}
+
+    def real(address: int) -> int:
+        function = functions.get(address)
+        return function.thunk_target if function and function.thunk_target else address
+
+    bindings = {real(each.function): each.name for each in reversed(found.lua)}
+    callees: defaultdict[int, set[int]] = defaultdict(set)
+    callers: defaultdict[int, set[int]] = defaultdict(set)
+    for ref in found.refs if bindings else ():
+        if ref.function in bindings and ref.kind in ("call", "jump"):
+            callee = functions.get(real(ref.to))
+            if callee and not callee.library and callee.address not in bindings:
+                callees[ref.function].add(callee.address)
+                callers[callee.address].add(ref.function)
+    special = {method.function for method in found.methods if method.role in SPECIAL}
+    for binding, called in sorted(callees.items()):
+        own = [callee for callee in called if len(callers[callee]) == 1]
+        thin = binding in functions and functions[binding].size <= LARGEST_THIN_BINDING
+        if thin and len(own) == 1 and own[0] not in special:
+            yield Symbol(own[0], f"{bindings[binding]}_impl", "lua wrapper")
