@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from workbench.errors import WorkbenchError
-from workbench.facts import Base, Slot
 from workbench.names.entry import PERSON, Entry, Place, special_name, split_scope
 from workbench.names.file import NamesFile
 from workbench.names.lookup import Lookup
@@ -23,9 +22,11 @@ Family = tuple[int, int]
 
 
 class Names:
-    def __init__(self, target: Target, index: Index) -> None:
+    """It reads only the columns that a summary keeps, so that one can stand in for the index."""
+
+    def __init__(self, target: Target, index: Index, file: NamesFile | None = None) -> None:
         self.index = index
-        self.file = NamesFile.read(target.names_path)
+        self.file = file or NamesFile.read(target.names_path)
         if mismatch := self.file.mismatch(index.sha256):
             raise WorkbenchError(mismatch)
         self._stored: dict[int, list[Entry]] = {}
@@ -43,12 +44,18 @@ class Names:
             "ORDER BY rowid",
         )
         self._classes = Lookup(index, "SELECT class_id, name FROM classes WHERE 1", "class_id = ?")
+        self._bases = Lookup(
+            index,
+            'SELECT class_id, base_id, "offset" FROM bases WHERE "offset" IS NOT NULL',
+            "class_id = ?",
+            "ORDER BY class_id, position",
+        )
         self._thunks = Lookup(
             index,
             "SELECT address, thunk_target FROM functions WHERE thunk_target IS NOT NULL",
             "address = ?",
         )
-        virtual = "m.function = s.function AND m.role = 'virtual' AND NOT s.pure"
+        virtual = "m.function = s.function AND m.role = 'virtual' AND NOT s.inherited"
         self._families = Lookup(
             index,
             "SELECT DISTINCT s.function, s.introduced_by, s.slot, m.class_id "
@@ -68,7 +75,8 @@ class Names:
 
     def at(self, address: int) -> str | None:
         """The preferred name of a function, global, import or vtable."""
-        return next((entry.name for entry in self._candidates(address)), None)
+        entry = self.preferred(address)
+        return entry.name if entry else None
 
     def all_at(self, address: int) -> list[Entry]:
         """Every name that the address has, the preferred one first."""
@@ -80,15 +88,17 @@ class Names:
             seen.add(entry.name)
         return list(found.values())
 
+    def preferred(self, address: int) -> Entry | None:
+        """`at`, with the name's source."""
+        return next(self._candidates(address), None)
+
     def note(self, address: int) -> str | None:
         return next((entry.note for entry in self._stored.get(address, ()) if entry.note), None)
 
     def addresses(self, name: str) -> list[int]:
         """Of a name, a mangled name, or an overload such as `CPed::Hit(int, float)`."""
-        if stored := {a for a, each in self._stored.items() for e in each if name == e.name}:
-            return sorted(stored)
-        if stored := {a for a, each in self._stored.items() for e in each if name == e.symbol}:
-            return sorted(stored) if name else []
+        if stored := self._stored_addresses.get(name):
+            return sorted(set(stored))
         return self._found_addresses(name) or self._overload(name)
 
     def all_names(self) -> set[str]:
@@ -127,9 +137,9 @@ class Names:
             return None
         if own := self._fields.get((class_id, offset)):
             return own
-        for base in self.index.select(Base, "WHERE class_id = ? ORDER BY position", class_id):
-            if base.offset is not None and (base.base_id, offset - base.offset) in self._fields:
-                return self._fields[base.base_id, offset - base.offset]
+        for base_id, start in self._bases[class_id]:
+            if inherited := self._fields.get((base_id, offset - start)):
+                return inherited
         return None
 
     def named_fields(self, class_id: int) -> dict[int, Entry]:
@@ -144,13 +154,14 @@ class Names:
         return self._slots.get(self.family(class_id, vtable_offset, slot)) if self._slots else None
 
     def family(self, class_id: int, vtable_offset: int, slot: int) -> Family:
-        found = self.index.first(
-            Slot,
-            "WHERE slot = ? AND vtable IN "
-            '(SELECT address FROM vtables WHERE class_id = ? AND "offset" = ?)',
+        # A summary has only the first of each run of slots that one class introduced.
+        found = self.index.rows(
+            "SELECT introduced_by FROM slots WHERE slot <= ?1 AND vtable = (SELECT min(address) "
+            'FROM vtables WHERE class_id = ?2 AND "offset" = ?3 AND length > ?1) '
+            "ORDER BY slot DESC LIMIT 1",
             *(slot, class_id, vtable_offset),
         )
-        return found.introduced_by if found else class_id, slot
+        return found[0][0] if found else class_id, slot
 
     def family_name(self, family: Family) -> str | None:
         """`slot`, for a caller that has the Slot at hand: pass (introduced_by, slot)."""
@@ -256,6 +267,16 @@ class Names:
     def _stored_class(self, class_id: int, column: str) -> str | None:
         entries = self._class_entries.get(class_id, ())
         return next(filter(None, (getattr(entry, column) for entry in entries)), None)
+
+    @cached_property
+    def _stored_addresses(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for address, entries in self._stored.items():
+            for entry in entries:
+                found.setdefault(entry.name, []).append(address)
+                found.setdefault(entry.symbol, []).append(address)
+        found.pop("", None)
+        return found
 
     @cached_property
     def _class_entries(self) -> dict[int, list[Entry]]:

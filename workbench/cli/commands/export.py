@@ -1,0 +1,33 @@
+import sys
+from pathlib import Path
+
+import click
+
+from workbench.cli.options import pass_workspace
+from workbench.errors import WorkbenchError
+from workbench.files import write_text
+from workbench.names.formats import SOURCE_OF
+from workbench.workspace import Workspace
+
+
+@click.command("export")
+@click.option("--format", "chosen", type=click.Choice(list(SOURCE_OF)), required=True)
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="Else standard output.")
+@click.option("--stored", is_flag=True, help="Leave out the names that analysis found.")
+@pass_workspace
+def command(workspace: Workspace, chosen: str, output: Path | None, stored: bool) -> None:
+    """Write the names in another tool's format."""
+    from workbench.names.exporting import export_names
+
+    if output and output.resolve() == workspace.target.names_path.resolve():
+        raise WorkbenchError(f"{output}: this is where the names are kept; export elsewhere")
+    recreated: set[int] = set()
+    if chosen == "gta-reversed":
+        from workbench.progress.measure import measure
+
+        recreated = measure(workspace).recreated()
+    text = export_names(workspace, chosen, stored_only=stored, recreated=recreated)
+    if output:
+        write_text(output, text)
+    else:
+        sys.stdout.buffer.write(text.encode())
