@@ -1,0 +1,152 @@
+"""Gives a skeleton the bases, members and pragmas that make it compile to the original's layout."""
+
+from typing import NamedTuple
+
+from workbench.render.skeletons import abi
+from workbench.render.skeletons.members import fitted, padded
+from workbench.render.skeletons.model import Member, Parent, Shape, Skeleton
+from workbench.render.skeletons.outline import UNBOUNDED, Outline
+
+# Natural alignment is tried first. Packed to a byte, any fields and any size can be met.
+PACKINGS = (abi.NO_PACKING, 4, 1)
+
+
+class _Attempt(NamedTuple):
+    pack: int
+    placement: abi.Placement
+    members: list[Member]
+    alignment: int
+    base_size: int
+
+
+class Storage:
+    def __init__(self, skeleton: Skeleton, outline: Outline, pointer: int) -> None:
+        self.skeleton = skeleton
+        self.outline = outline
+        self.pointer = pointer
+        self.misfits: list[Parent] = []
+
+    def lay_out(self, candidates: list[Member], least_size: int, occupied: bool) -> None:
+        """The non-virtual part. `occupied` says that it is not empty, whatever else is known."""
+        while True:
+            for pack in PACKINGS:
+                if attempt := self._attempt(candidates, least_size, occupied, pack):
+                    self._adopt(attempt)
+                    return
+            misfit = self._place(1, 1).misfit
+            assert misfit, "packed to a byte, only a base can be out of place"
+            self.misfits.append(misfit)
+            self.skeleton.parents = [p for p in self.skeleton.parents if p is not misfit]
+            self.skeleton.caveats.append(
+                f"Its base {misfit.skeleton.original_name} is left out: "
+                f"no declaration puts it at {misfit.offset or 0:#x}."
+            )
+
+    def _place(self, alignment: int, pack: int) -> abi.Placement:
+        parents, has_vfptr = self.skeleton.parents, self.outline.has_vfptr
+        return abi.place_bases(parents, has_vfptr, self.pointer, alignment, pack)
+
+    def _attempt(
+        self, candidates: list[Member], least_size: int, occupied: bool, pack: int
+    ) -> _Attempt | None:
+        outline, parents = self.outline, self.skeleton.parents
+        of_bases = [parent.skeleton.shape.alignment for parent in parents if not parent.virtual]
+        start = self._place(min(max(of_bases, default=1), pack), pack).end
+        members = fitted(candidates, start, outline.limit, pack)
+        alignment = min(max([1, *of_bases, *(member.alignment for member in members)]), pack)
+        placement = self._place(alignment, pack)
+        if placement.misfit or (members and members[0].offset < placement.end):
+            return None
+        if outline.has_vfptr or any(parent.virtual for parent in parents):
+            alignment = max(alignment, min(self.pointer, pack))
+        used = max(members[-1].offset + members[-1].size if members else placement.end, occupied)
+        wanted, latest = self._extent(used, least_size)
+        base_size = abi.align(wanted, alignment)
+        if base_size > latest and pack > 1:
+            return None
+        return _Attempt(pack, placement, members, alignment, base_size)
+
+    def _extent(self, used: int, least_size: int) -> tuple[int, int]:
+        """Where the non-virtual part ends, and how far alignment may carry that."""
+        outline = self.outline
+        if not used and outline.size == 1 and not outline.first_foreign_field:
+            return 0, 0
+        # Past the first virtual base, `least_size` says nothing of this part.
+        least = used if outline.virtual_bases else max(used, min(least_size, outline.limit))
+        known = outline.size is not None and not outline.virtual_bases
+        foreign = UNBOUNDED if known or outline.first_foreign_field < used else None
+        latest = max(used, min(outline.limit, foreign or outline.first_foreign_field))
+        if not outline.reaches_limit:
+            return min(least, latest), latest
+        if outline.has_vfptr and not known and latest % self.pointer == 1 and latest > used:
+            latest -= 1  # the byte that keeps two empty classes apart
+        return latest, latest
+
+    def _adopt(self, attempt: _Attempt) -> None:
+        skeleton, placement = self.skeleton, attempt.placement
+        for previous, parent, size in placement.gaps:
+            if previous and parent.skeleton.shape.has_vfptr:
+                previous.gap_after = size
+            else:
+                parent.gap_before = size
+        skeleton.pack = attempt.pack if attempt.pack != abi.NO_PACKING else None
+        members = attempt.members
+        used = members[-1].offset + members[-1].size if members else placement.end
+        end = attempt.base_size if attempt.base_size > abi.align(used, attempt.alignment) else used
+        skeleton.members = list(padded(members, placement.end, end, attempt.pack))
+
+        order = abi.layout_order(skeleton.parents)
+        parts = [p.skeleton.shape for p in order]
+        parts += [member.of.shape for member in members if member.of]
+        empty = not attempt.base_size
+        skeleton.shape = Shape(
+            size=attempt.base_size or 1,
+            base_size=attempt.base_size,
+            alignment=attempt.alignment,
+            has_vfptr=self.outline.has_vfptr or any(p.skeleton.shape.has_vfptr for p in order),
+            virtual_bases=tuple(dict.fromkeys(_virtual_bases(skeleton))),
+            starts_empty=empty
+            or (bool(order) and parts[0].starts_empty and not order[0].gap_before),
+            ends_empty=empty or (bool(parts) and parts[-1].ends_empty),
+        )
+
+    def add_virtual_bases(self, bases: list[Skeleton], by_default: set[int]) -> None:
+        """`by_default` are those that get a vtordisp without a pragma."""
+        skeleton, outline, shape = self.skeleton, self.outline, self.skeleton.shape
+        shapes = {base.class_id: base.shape for base in bases}
+        inherited = frozenset(v for p in skeleton.parents for v in p.skeleton.shape.vtordisps)
+        by_mode = {
+            None: inherited | by_default,
+            0: inherited,
+            2: inherited | {class_id for class_id in shapes if shapes[class_id].has_vfptr},
+        }
+        wanted = inherited | outline.vtordisps
+        mode = skeleton.vtordisp_mode = min(by_mode, key=lambda m: len(by_mode[m] ^ wanted))
+        pack = skeleton.pack or abi.NO_PACKING
+        offsets, end = abi.place_virtual_bases(shape.base_size, shapes, by_mode[mode], pack)
+        alignment = min(max(shape.alignment, *(each.alignment for each in shapes.values())), pack)
+        skeleton.shape = shape._replace(
+            # On x86 nothing pads the last virtual base.
+            size=abi.align(end, alignment) if self.pointer == 8 else end,
+            alignment=alignment,
+            vtordisps=by_mode[mode],
+            ends_empty=bases[-1].shape.ends_empty,
+        )
+        for base in bases:
+            actual, original = offsets[base.class_id], outline.virtual_bases.get(base.class_id)
+            if original not in (None, actual):
+                skeleton.caveats.append(
+                    f"Its virtual base {base.original_name} lands at {actual:#x}; "
+                    f"the original has it at {original:#x}."
+                )
+
+
+def _virtual_bases(skeleton: Skeleton) -> list[int]:
+    return [
+        class_id
+        for parent in skeleton.parents
+        for class_id in [
+            *parent.skeleton.shape.virtual_bases,
+            *[parent.skeleton.class_id] * parent.virtual,
+        ]
+    ]

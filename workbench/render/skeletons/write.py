@@ -1,0 +1,58 @@
+"""From a target to a folder of skeletons."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.render.class_facts import ClassFacts
+from workbench.render.environment import Templates
+from workbench.render.skeletons.build import build_skeletons
+from workbench.render.skeletons.cpp import cpp_files
+from workbench.render.skeletons.files import Status, stale_files, write_files
+from workbench.render.skeletons.model import Skeleton
+from workbench.render.skeletons.python import python_files
+from workbench.workspace import Workspace
+
+
+class SkeletonFile(NamedTuple):
+    path: Path
+    status: Status
+    class_name: str | None = None
+    caveats: Sequence[str] = ()
+
+
+def write_skeletons(
+    workspace: Workspace, folder: Path, language: str = "cpp", class_ids: Sequence[int] = ()
+) -> list[SkeletonFile]:
+    """Write the given classes and those that they need, or else every class."""
+    templates = Templates(workspace.project)
+    facts = ClassFacts(workspace)
+    every = build_skeletons(facts)
+    wanted = [every[class_id] for class_id in class_ids or sorted(every)]
+    if language == "python":
+        wanted = _closure(wanted, lambda skeleton: [*skeleton.needs, *skeleton.points_to])
+        owners = {f"{skeleton.name.module}.py": skeleton for skeleton in wanted}
+        texts = python_files(facts, workspace.target.name, templates, wanted)
+    else:
+        wanted = _closure(wanted, lambda skeleton: skeleton.needs)
+        owners = {f"{skeleton.name.header}.h": skeleton for skeleton in wanted}
+        texts = cpp_files(workspace, templates, wanted)
+    statuses = write_files(folder, texts)
+    if not class_ids:
+        statuses |= dict.fromkeys(stale_files(folder, statuses), "stale")
+    return [
+        SkeletonFile(path, status, owner.original_name, owner.caveats * (language == "cpp"))
+        if (owner := owners.get(path.name))
+        else SkeletonFile(path, status)
+        for path, status in statuses.items()
+    ]
+
+
+def _closure(wanted: list[Skeleton], links: Callable[[Skeleton], list[Skeleton]]) -> list[Skeleton]:
+    found = list(dict.fromkeys(wanted))
+    seen = set(found)
+    for skeleton in found:
+        new = [linked for linked in links(skeleton) if linked not in seen]
+        seen.update(new)
+        found += new
+    return found
