@@ -1,0 +1,94 @@
+"""Stops a script that runs too long or holds too much."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import NoReturn, TypeVar
+
+from workbench.engine.lua.errors import LimitExceeded, OperationError
+
+T = TypeVar("T")
+
+DEEPEST_CALL = 4096
+STEPS_BETWEEN_CHECKS = 20_000
+BYTES_IN_A_STEP = 1024
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Steps and seconds count from each outermost call; None means no limit.
+
+    A step is a call, a turn of a loop, or a like amount of work in a library function.
+    `seconds` is CPU time. `memory` is the bytes that the state's values may take in Python.
+    """
+
+    steps: int | None = 10_000_000
+    seconds: float | None = None
+    memory: int | None = 256 << 20
+
+
+class Budget:
+    """Translated code counts `fuel` down and `depth` up by itself, and calls in when one runs out."""
+
+    __slots__ = ("_check_memory", "_deadline", "_granted", "_last_step", "depth", "fuel", "limits")
+
+    def __init__(self, limits: Limits, check_memory: Callable[[int], None]) -> None:
+        self.limits = limits
+        self.depth = 0
+        self.fuel = self._granted = STEPS_BETWEEN_CHECKS
+        self._check_memory = check_memory
+        self._last_step = sys.maxsize
+        self._deadline: float | None = None
+
+    def restart(self) -> None:
+        """The fuel that is left carries over, so that many short calls are checked too."""
+        steps, seconds = self.limits.steps, self.limits.seconds
+        self._last_step = sys.maxsize if steps is None else self._granted - self.fuel + steps
+        self._deadline = None if seconds is None else time.process_time() + seconds
+        if steps is not None and steps < self.fuel:
+            self._grant()
+
+    def spend(self, steps: int) -> None:
+        self.fuel -= steps
+        if self.fuel < 0:
+            self.refuel()
+
+    def pace(self, items: Iterable[T]) -> Iterator[T]:
+        """The items, at a step each."""
+        for item in items:
+            self.fuel -= 1
+            if self.fuel < 0:
+                self.refuel()
+            yield item
+
+    def require(self, size: int) -> None:
+        if self.limits.memory is not None and size > self.limits.memory:
+            out_of_memory(self.limits.memory)
+
+    def allocate(self, size: int) -> None:
+        """To be called before a string of that size is made."""
+        if size >= BYTES_IN_A_STEP:
+            self.require(size)
+            self.spend(size // BYTES_IN_A_STEP)
+
+    def refuel(self) -> None:
+        if self._granted - self.fuel > self._last_step:
+            raise LimitExceeded(f"script stopped after {self.limits.steps} steps", level=0)
+        if self._deadline is not None and time.process_time() > self._deadline:
+            raise LimitExceeded(f"script stopped after {self.limits.seconds:g} s", level=0)
+        self._grant()
+        if self.limits.memory is not None:
+            self._check_memory(self.limits.memory)
+
+    def overflow(self) -> NoReturn:
+        raise OperationError("stack overflow")
+
+    def _grant(self) -> None:
+        used = self._granted - self.fuel
+        self.fuel = min(STEPS_BETWEEN_CHECKS, self._last_step - used)
+        self._granted = used + self.fuel
+
+
+def out_of_memory(limit: int) -> NoReturn:
+    raise LimitExceeded(f"script stopped: it needs more than {limit / 2**20:g} MB", level=0)

@@ -1,0 +1,1 @@
+"""Compiled functions: their instructions, their file format, checks and listings."""

@@ -1,0 +1,38 @@
+"""A prototype in one Lua state. It is translated when it is first called."""
+
+from collections.abc import Callable, Sequence
+from types import FunctionType
+from typing import TYPE_CHECKING, Any
+
+from workbench.engine.lua.bytecode.prototype import Prototype
+from workbench.engine.lua.translator import translate
+from workbench.engine.lua.values import Cell, Function, Table, Value
+
+if TYPE_CHECKING:
+    from workbench.engine.lua.machine import Machine
+
+
+class Routine:
+    __slots__ = ("_entry", "_machine", "children", "pcs", "proto")
+
+    def __init__(self, proto: Prototype, machine: "Machine") -> None:
+        self.proto = proto
+        self.children: Sequence[Routine] = ()
+        # The instruction that each line of the Python function stands for.
+        self.pcs: Sequence[int] = ()
+        self._machine = machine
+        self._entry: Callable[..., Any] = self._first_call
+
+    def closure(self, env: Table, *cells: Cell) -> Function:
+        return Function(self._entry, self._machine, env, self, cells)
+
+    def _first_call(self, function: Function, *arguments: Value) -> Any:
+        if not self.pcs:
+            self._machine.budget.spend(len(self.proto.code) // 8)
+            code, pcs = translate(self.proto)
+            self.children = [Routine(child, self._machine) for child in self.proto.children]
+            missing = (None,) * self.proto.parameter_count
+            self._entry = FunctionType(code, self._machine.support, argdefs=missing)
+            self.pcs = pcs
+        function.call = self._entry
+        return function.call(function, *arguments)
