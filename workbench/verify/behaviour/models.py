@@ -1,0 +1,116 @@
+"""Answers the original's calls of imports, and of functions that a claim stands in for."""
+
+import struct
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from workbench.verify.behaviour import abi
+from workbench.verify.behaviour.machine import HALT, Fault, Machine
+from workbench.verify.behaviour.runtime import MODELS, Model
+from workbench.verify.behaviour.values import decode, encoded, encoded_text, rounded, write_back
+from workbench.verify.ctype import (
+    Array,
+    BadClaim,
+    CType,
+    Pointer,
+    Scalar,
+    Signature,
+    Struct,
+    Text,
+    TypeReader,
+)
+
+RETURN = b"\xc3"
+DOUBLE = struct.Struct("<d")
+
+
+class Models:
+    def __init__(self, machine: Machine, types: TypeReader) -> None:
+        self.machine = machine
+        self.types = types
+        self._scratch = machine.thread + 0xF00
+        self._return = machine.add_code(RETURN)
+        self._return_x87 = machine.add_code(abi.absolute(b"\xdd", 0, self._scratch) + RETURN)  # fld
+        self._pop_x87 = machine.add_code(abi.absolute(b"\xdd", 3, self._scratch) + HALT)  # fstp
+        for stub, imported in machine.imports.items():
+            if model := MODELS.get(imported.name):
+                self._install(stub, imported.name, model)
+
+    def supply(self, name: str, address: int, text: str, function: Callable[..., Any]) -> None:
+        """`address` is an import's cell, or a function in the image."""
+        stubs = {imported.address: stub for stub, imported in self.machine.imports.items()}
+        if address not in stubs:
+            self.machine.write(address, HALT)
+        model = Model(text, lambda _machine, *arguments: function(*arguments))
+        self._install(stubs.get(address, address), name, model)
+
+    def _install(self, address: int, name: str, model: Model) -> None:
+        signature = self.types.signature(model.signature)
+        for _, type_ in signature.parameters:
+            to = type_.to if isinstance(type_, Pointer) else None
+            if isinstance(type_, Struct) or (isinstance(to, Array) and isinstance(to.length, str)):
+                raise BadClaim(f"the model of {name} takes a structure by value or a counted array")
+        if isinstance(signature.result, Struct | Pointer):
+            raise BadClaim(f"the model of {name} may return a number, void* or a text")
+        placement = abi.place(signature, self.machine.bits)
+        self.machine.models[address] = partial(self._answer, name, model, signature, placement)
+
+    def _answer(
+        self, name: str, model: Model, signature: Signature, placement: abi.Placement
+    ) -> int:
+        """Returns where the emulator goes on."""
+        machine = self.machine
+        stack, word = machine.get("sp"), machine.image.pointer_size
+        types = [parameter.type for parameter in signature.parameters]
+        if model.arguments_in == "x87":
+            raw = [self._from_x87() for _ in types][::-1]
+        else:
+            places = ["xmm0", "xmm1"] if model.arguments_in else placement.arguments
+            raw = [self._fetch(place, stack + word) for place in places[: len(types)]]
+        arguments = [decode(machine, type_, data) for type_, data in zip(types, raw, strict=True)]
+        try:
+            result = model.function(machine, *arguments)
+            for type_, data, value in zip(types, raw, arguments, strict=True):
+                self._write_back(type_, value, int.from_bytes(data[:word], "little"))
+            machine.store(stack + placement.callee_pops, machine.read(stack, word))
+            machine.set("sp", stack + placement.callee_pops)
+            return self._give(signature.result, result, model.arguments_in == "sse")
+        except Fault:
+            raise
+        except Exception as error:
+            raise Fault(f"calls {name}, whose model raised {error!r}") from error
+
+    def _fetch(self, place: abi.Place, stack_arguments: int) -> bytes:
+        if isinstance(place, int):
+            return self.machine.read(stack_arguments + place, 8)
+        return self.machine.get(place).to_bytes(16, "little")
+
+    def _from_x87(self) -> bytes:
+        self.machine.run_to_halt(self._pop_x87)
+        return self.machine.read(self._scratch, DOUBLE.size)
+
+    def _write_back(self, type_: CType, value: Any, address: int) -> None:
+        if isinstance(type_, Pointer) and address:
+            write_back(self.machine, type_.to, value, address)
+        elif isinstance(value, bytearray) and value != self.machine.read_text(address):
+            self.machine.store(address, bytes(value) + b"\0")
+
+    def _give(self, type_: CType | None, result: Any, in_sse: bool) -> int:
+        machine = self.machine
+        if isinstance(type_, Text):
+            text = b"" if result is None else encoded_text(type_, result) + b"\0\0"
+            address = machine.allocate(len(text)) if text else 0
+            machine.store(address, text)
+            machine.set("ax", address)
+        elif isinstance(type_, Scalar) and type_.kind != "float":
+            number = int(result) % (1 << 64)
+            machine.set("ax", number % (1 << machine.bits))
+            if machine.bits == 32:
+                machine.set("dx", number >> 32)
+        elif isinstance(type_, Scalar) and (in_sse or machine.bits == 64):
+            machine.set("xmm0", int.from_bytes(encoded(type_, result), "little"))
+        elif isinstance(type_, Scalar):
+            machine.write(self._scratch, DOUBLE.pack(rounded(type_, result)))
+            return self._return_x87
+        return self._return

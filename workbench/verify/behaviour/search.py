@@ -1,0 +1,217 @@
+"""Looks for an input on which a recreation and its original differ."""
+
+import inspect
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from workbench.claims import Claim
+from workbench.facts import Chunk, Function, Method, Ref
+from workbench.verify.behaviour.blocks import Constants, survey
+from workbench.verify.behaviour.draw import Draws
+from workbench.verify.behaviour.leaves import Case
+from workbench.verify.behaviour.machine import Fault, Machine
+from workbench.verify.behaviour.models import Models
+from workbench.verify.behaviour.shrink import shrink
+from workbench.verify.behaviour.trial import Global, Trial
+from workbench.verify.behaviour.watchdog import PATIENCE, Stuck
+from workbench.verify.catalogue import Catalogue
+from workbench.verify.ctype import BadClaim, Pointer, Signature, Struct
+from workbench.verify.outcome import Difference, Outcome
+
+MOST_FAULTS = 300
+MOST_DRAWS_PER_CASE = 50
+MOST_DIFFERENCES = 12
+
+
+def check_behaviour(
+    catalogue: Catalogue,
+    claim: Claim,
+    signature: Signature,
+    function: Function,
+    outcome: Outcome,
+    cases: int,
+    seed: int,
+) -> Outcome:
+    """`outcome` is the structural one, which says what and where the claim is."""
+    trial = prepare(catalogue, claim, signature, function)
+    blocks, constants = _survey(catalogue, function)
+    _add_own_constants(claim, constants)
+    machine = trial.machine
+    machine.watch_blocks(blocks)
+    draws = Draws(trial.layout.leaves, constants, f"{seed} {claim.name}", machine.nowhere)
+    with trial.watchdog:
+        outcome = _search(trial, draws, cases, outcome)
+    outcome.blocks, outcome.blocks_reached = len(blocks), len(machine.reached)
+    outcome.unreached = sorted(blocks - machine.reached)
+    if outcome.status == "verified":
+        share = f"{len(machine.reached)} of {len(blocks)} blocks"
+        notes = [f"{outcome.cases:,} cases reached {share} ({_percent(outcome)}%)"]
+        notes += [f"within {claim.tolerance:g}"] * bool(claim.tolerance)
+        notes += [f"modelled: {', '.join(claim.models)}"] * bool(claim.models)
+        if fixed := sorted(set(_undeclared_reads(catalogue, function, trial))):
+            notes.append(f"left at their initial values: {', '.join(fixed)}")
+        outcome.detail = "; ".join(notes)
+    return outcome
+
+
+def _percent(outcome: Outcome) -> int:
+    return 100 * (outcome.blocks_reached or 0) // (outcome.blocks or 1)
+
+
+def prepare(catalogue: Catalogue, claim: Claim, signature: Signature, function: Function) -> Trial:
+    if not isinstance(claim.tolerance, int | float) or not 0 <= claim.tolerance < 1:
+        raise BadClaim("tolerance must be a number from 0 to under 1")
+    if not isinstance(claim.inputs, Mapping):
+        raise BadClaim("write inputs as {'month': range(1, 13)}")
+    machine = Machine(catalogue.image)
+    models = Models(machine, catalogue.types)
+    cells = {imported.name: cell for cell, imported in catalogue.image.imports.items()}
+    for name, text, model in _pairs(claim.models, "models as {'rand': ('int()', function)}"):
+        models.supply(name, cells.get(name) or catalogue.address(name), text, model)
+    globals_ = [
+        Global(path, catalogue.types.stored(str(text)), catalogue.address(name))
+        for path, name, text in _pairs(claim.globals, "globals as {'step': ('gStep', 'float')}")
+    ]
+    for each in globals_:
+        if not catalogue.image.section_at(each.address + each.type.size - 1):
+            raise BadClaim(f"globals: {each.path} runs past the end of the executable's data")
+    offset = _this_offset(catalogue, signature, function)
+    return Trial(machine, claim, signature, function.address, offset, globals_)
+
+
+def _pairs(option: Any, usage: str) -> Iterator[tuple[str, str, Any]]:
+    for key, pair in option.items() if isinstance(option, Mapping) else [(None, None)]:
+        match key, pair:
+            case str(), (str(first), second):
+                yield key, first, second
+            case _:
+                raise BadClaim(f"write {usage}")
+
+
+def _this_offset(catalogue: Catalogue, signature: Signature, function: Function) -> int:
+    this = signature.parameters[0].type if signature.is_member else None
+    method = catalogue.index.first(Method, "WHERE function = ?", function.address)
+    if not (method and isinstance(this, Pointer) and isinstance(this.to, Struct)):
+        return 0
+    known = catalogue.indexed_class(this.to.name)
+    return method.this_offset if known and known.class_id == method.class_id else 0
+
+
+def _survey(catalogue: Catalogue, function: Function) -> tuple[set[int], Constants]:
+    index = catalogue.index
+    real = function.thunk_target and index.first(
+        Function, "WHERE address = ?", function.thunk_target
+    )
+    address = (real or function).address
+    chunks = index.select(Chunk, "WHERE function = ?", address)
+    extent = [range(chunk.address, chunk.address + chunk.size) for chunk in chunks]
+    jumps = index.select(Ref, "WHERE function = ? AND kind = 'jump'", address)
+    return survey(catalogue.image, address, extent, [jump.to for jump in jumps])
+
+
+def _add_own_constants(claim: Claim, constants: Constants) -> None:
+    function = inspect.unwrap(claim.subject)
+    if code := getattr(function, "__code__", None):
+        constants.add(code)
+        constants.add(tuple(function.__globals__.get(name) for name in code.co_names))
+
+
+def _undeclared_reads(catalogue: Catalogue, function: Function, trial: Trial) -> Iterator[str]:
+    """Variables that the function reads, and that some code changes, but the claim leaves out."""
+    changed = "SELECT address FROM globals WHERE writes"
+    clause = f"WHERE function = ? AND kind = 'read' AND \"to\" IN ({changed})"
+    for ref in catalogue.index.select(Ref, clause, function.address):
+        if not any(0 <= ref.to - each.address < each.type.size for each in trial.globals):
+            yield catalogue.names.at(ref.to) or hex(ref.to)
+
+
+def _search(trial: Trial, draws: Draws, wanted: int, outcome: Outcome) -> Outcome:
+    """A fault does not end the search: a mismatch on another input is worth more."""
+    agreed = 0
+    faults: list[tuple[Case, Fault]] = []
+    for _ in range(wanted * MOST_DRAWS_PER_CASE):
+        if agreed + len(faults) >= wanted or len(faults) >= MOST_FAULTS:
+            break
+        case = draws.case()
+        try:
+            differences = trial.run(case)
+        except Fault as fault:
+            faults.append((case, fault))
+            if sum(each.slow for _, each in faults) > 2:
+                break
+            continue
+        except Stuck:
+            detail = f"the recreation does not return within {PATIENCE:g} s"
+            return replace(outcome, status="not verified", detail=detail, inputs=trial.inputs(case))
+        if differences:
+            return _mismatch(trial, case, replace(outcome, cases=agreed + 1))
+        if differences is not None:
+            agreed += 1
+            if trial.machine.found_new_blocks():
+                draws.interesting.append(case)
+    outcome = replace(outcome, status="verified", cases=agreed)
+    if faults:
+        return _faulted(trial, *faults[0], outcome)
+    if agreed < wanted:
+        detail = f"`when` allowed only {agreed:,} of the cases drawn; narrow them with `inputs`"
+        return replace(outcome, status="not verified", detail=detail)
+    return outcome
+
+
+class _Abandoned(Exception):
+    """Simpler cases run for ever, and each costs seconds."""
+
+
+def _mismatch(trial: Trial, case: Case, outcome: Outcome) -> Outcome:
+    differences = _differences(trial, case)
+    slow = 0
+
+    def fails(candidate: Case) -> bool:
+        nonlocal case, differences, slow
+        try:
+            found = trial.run(candidate)
+        except (Fault, Stuck) as error:
+            slow += 10 if isinstance(error, Stuck) else error.slow
+            if slow >= 10:
+                raise _Abandoned from None
+            return False
+        if found:
+            case, differences = candidate, found
+        return bool(found)
+
+    with suppress(_Abandoned):
+        shrink(trial.layout.leaves, case, fails)
+    detail = f"differs in case {outcome.cases:,}"
+    if not differences:
+        detail += ", but not when it is run again: the recreation keeps undeclared state"
+    outcome = replace(outcome, status="mismatch", detail=detail, inputs=trial.inputs(case))
+    return replace(outcome, differences=differences[:MOST_DIFFERENCES])
+
+
+def _differences(trial: Trial, case: Case) -> list[Difference]:
+    with suppress(Fault, Stuck):
+        return trial.run(case) or []
+    return []
+
+
+def _faulted(trial: Trial, case: Case, fault: Fault, outcome: Outcome) -> Outcome:
+    def faults(candidate: Case) -> bool:
+        nonlocal case, fault
+        try:
+            trial.run(candidate)
+        except Stuck:
+            raise _Abandoned from None
+        except Fault as found:
+            if found.slow:
+                raise _Abandoned from None
+            case, fault = candidate, found
+            return True
+        return False
+
+    if not fault.slow:
+        with suppress(_Abandoned):
+            shrink(trial.layout.leaves, case, faults)
+    detail = f"the original {fault}"
+    return replace(outcome, status="not verified", detail=detail, inputs=trial.inputs(case))

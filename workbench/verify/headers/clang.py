@@ -1,0 +1,97 @@
+"""Has clang lay out the classes in some headers as Microsoft's compiler would."""
+
+import importlib.util
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from workbench.errors import WorkbenchError
+from workbench.verify.headers.dumps import PROBE, Record, add_vtables, read_layouts
+
+TRIPLE = {32: "i686-pc-windows-msvc", 64: "x86_64-pc-windows-msvc"}
+FLAGS = (
+    *("-x", "c++", "-std=c++17", "-ffreestanding", "-w", "-fno-color-diagnostics"),
+    # A probe must be able to derive from any class, and a wrong size is ours to report.
+    *("-fno-access-control", "-Dfinal=", "-Dsealed=", "-Dstatic_assert(...)="),
+)
+SECONDS = 300
+# Used only where Microsoft's library is not installed.
+_TYPES = [f"{u}int{n}_t" for u in ("", "u") for n in (8, 16, 32, 64, "ptr")]
+STAND_INS = {
+    "cstdint": "#include <stdint.h>\nnamespace std {"
+    + "".join(f"using ::{t};" for t in _TYPES)
+    + "}",
+    "cstddef": "#include <stddef.h>\nnamespace std { using ::size_t; using ::ptrdiff_t; }",
+    "climits": "#include <limits.h>",
+    "cfloat": "#include <float.h>",
+    "cstdarg": "#include <stdarg.h>",
+}
+
+
+class DoesNotCompile(Exception):
+    pass
+
+
+class Clang:
+    def __init__(self, bits: int, flags: Sequence[str], scratch: Path) -> None:
+        for name, text in STAND_INS.items():
+            (scratch / name).write_text(text + "\n")
+        target = f"--target={TRIPLE[bits]}"
+        self.command = [*_program(), target, *FLAGS, "-idirafter", str(scratch), *flags]
+        try:
+            self._run("", "-fsyntax-only")
+        except DoesNotCompile as error:
+            raise WorkbenchError(f"clang cannot run with these flags: {error}") from None
+
+    def lay_out(self, headers: list[Path], wanted: set[str]) -> Iterator[Record | tuple[Path, str]]:
+        """Records, and each header that does not compile with its first error."""
+        try:
+            yield from self._together(headers, wanted)
+        except DoesNotCompile as error:
+            if len(headers) == 1:
+                yield headers[0], str(error)
+            else:
+                yield from self.lay_out(headers[: len(headers) // 2], wanted)
+                yield from self.lay_out(headers[len(headers) // 2 :], wanted)
+
+    def _together(self, headers: list[Path], wanted: set[str]) -> list[Record]:
+        if any(re.search(r'["\r\n]', str(header)) for header in headers):
+            raise DoesNotCompile("its path cannot be written in an #include")
+        source = "".join(f'#include "{header.absolute().as_posix()}"\n' for header in headers)
+        dump = self._run(source, "-fsyntax-only", "-Xclang", "-fdump-record-layouts-complete")
+        records = [record for record in read_layouts(dump) if record.own_name in wanted]
+        # clang works out a class's vtables only when code needs them.
+        for number, record in enumerate(records):
+            if record.vtable_pointers:
+                probe, base = f"{PROBE}{number}", record.name.replace("(anonymous namespace)::", "")
+                source += f"struct {probe} : ::{base} {{ virtual void {PROBE}(); }};\n"
+                source += f"void {PROBE}({probe}* p) {{ p->{PROBE}(); }}\n"
+        emit = ("-S", "-emit-llvm", "-o", os.devnull)
+        add_vtables(records, self._run(source, *emit, "-Xclang", "-fdump-vtable-layouts"))
+        return records
+
+    def _run(self, source: str, *flags: str) -> str:
+        try:
+            done = subprocess.run(
+                [*self.command, *flags, "-"],
+                input=source.encode(errors="surrogateescape"),
+                capture_output=True,
+                timeout=SECONDS,
+            )
+        except subprocess.TimeoutExpired:
+            raise WorkbenchError(f"clang did not finish within {SECONDS} s") from None
+        if done.returncode:
+            lines = done.stderr.decode(errors="replace").splitlines() or ["clang failed"]
+            raise DoesNotCompile(next((line for line in lines if "error" in line), lines[0]))
+        return done.stdout.decode(errors="replace")
+
+
+def _program() -> list[str]:
+    if (package := importlib.util.find_spec("ziglang")) and package.origin:
+        return [str(Path(package.origin).with_name("zig")), "clang"]
+    if found := shutil.which("clang"):
+        return [found]
+    raise WorkbenchError("--headers needs clang: put it on PATH, or run pip install ziglang")
