@@ -24,3 +24,10 @@ def refusal(*words, **options):
     """The single line with which the command refuses bad input."""
     (line,) = run_workbench(*words, status=2, **options).stderr.splitlines()
     return line
+
+
+def analysed(folder, binary, backend="builtin"):
+    """Make the folder a project with the binary's index."""
+    run_workbench("-C", folder, "init")
+    run_workbench("-C", folder, "analyze", binary, "--backend", backend)
+    return folder

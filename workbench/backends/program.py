@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from workbench.binary.image import Image
+from workbench.binary.listing import Listing
 from workbench.facts import Chunk, Function, Ref, Symbol
 
 # Called with the step's name, the work done and the work in all (None if unknown).
@@ -23,3 +24,4 @@ class Program:
     refs: Sequence[Ref]
     switches: Mapping[int, Sequence[int]]  # an indirect jump, and the cases that it reaches
     symbols: Sequence[Symbol] = ()  # names that only this back end knows
+    listing: Listing | None = None  # instructions already decoded, to save doing it again

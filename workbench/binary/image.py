@@ -93,8 +93,8 @@ class Image:
                 raise BadBinary(self.name, f"sections {before.name} and {after.name} overlap")
 
     def _mapped(self) -> bytes:
-        # Rounded up so that it can be viewed as words of any width.
-        memory = bytearray((self.end - self.base + 31) & ~15)
+        # With room to spare, so that a word of any width can be read at any address.
+        memory = bytearray((self.end - self.base + 47) & ~15)
         headers = self.data[: min(self._pe.OPTIONAL_HEADER.SizeOfHeaders, len(memory))]
         memory[: len(headers)] = headers
         for s in self.sections:

@@ -1,0 +1,205 @@
+"""Constructors, destructors, the objects that they make, and those objects' sizes.
+
+Both store the class's vtables into `this`. Only a constructor returns `this`; a deleting
+destructor does too, but stands in a vtable.
+"""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from workbench.extract.classes.evidence import Evidence
+from workbench.extract.classes.model import Model
+from workbench.extract.classes.vtables import Stamp
+from workbench.extract.flow import CONSTANT, FRAME, STACK, THIS, Value
+from workbench.facts import Construction, Method, Slot
+
+LARGEST_OBJECT = 1 << 26
+MOST_DELEGATIONS = 4
+
+
+class Made(NamedTuple):
+    """An object seen to get its class."""
+
+    at: int
+    function: int
+    place: Value
+    class_id: int
+    inlined: bool
+
+
+def find_lifetimes(
+    model: Model, evidence: Evidence, stamps: list[Stamp], slots: list[Slot]
+) -> tuple[list[Made], list[Construction]]:
+    virtuals = {slot.function for slot in slots}
+    stamped = _stamped(model, stamps)
+    _place_stampers(model, evidence, stamped, virtuals)
+    _place_delegates(model, evidence, virtuals)
+    _place_deleters(model, evidence, stamped, slots)
+    made = _outermost(model, stamped + _by_constructors(model, evidence))
+    for _, function, (root, offset), class_id, _ in made:
+        method = model.methods.get(function)
+        if root == THIS and method and method.role == "constructor" and offset > 0:
+            model.embedded[method.class_id, offset] = class_id
+    _size_from_new(model, evidence, made)
+    built = [Construction(*m[:2], *m[3:]) for m in made if _is_construction(model, evidence, m)]
+    return made, built
+
+
+def _stamped(model: Model, stamps: list[Stamp]) -> list[Made]:
+    made = []
+    for at, function, root, offset, vtable in stamps:
+        table = model.vtables.get(vtable)
+        # A virtual base's place is computed from the object's own address.
+        if table and (offset is not None or table.offset):
+            start = 0 if offset is None else offset - table.offset
+            made.append(Made(at, function, (root, start), table.class_id, True))
+    return made
+
+
+def _most_derived(model: Model, candidates: list[Made]) -> Made:
+    """Without a known hierarchy the last store wins, as it does in a constructor."""
+    return max(candidates, key=lambda made: (model.depth(made.class_id), made.at))
+
+
+def _place_stampers(
+    model: Model, evidence: Evidence, stamped: list[Made], virtuals: set[int]
+) -> None:
+    own: dict[int, list[Made]] = defaultdict(list)
+    for made in stamped:
+        if made.place[0] == THIS and made.place[1] <= 0 and made.function not in virtuals:
+            own[made.function].append(made)
+    for function, candidates in own.items():
+        start = min(made.place[1] for made in candidates)
+        candidates = [made for made in candidates if made.place[1] == start]
+        if function in evidence.habits.returns_this and not start:
+            made = _most_derived(model, candidates)
+            why = f"stores its vtable at {made.at:#x} and returns this"
+            model.methods[function] = Method(function, made.class_id, "constructor", 0, why)
+        elif not evidence.popped.get(function):
+            made = max(candidates, key=lambda made: (model.depth(made.class_id), -made.at))
+            why = f"stores its vtable at {made.at:#x} and returns nothing"
+            model.methods[function] = Method(function, made.class_id, "destructor", -start, why)
+
+
+def _place_delegates(model: Model, evidence: Evidence, virtuals: set[int]) -> None:
+    """A constructor that stores no vtable has left that to another of its class."""
+    candidates = evidence.habits.returns_this - virtuals
+    calls = [
+        call for call in evidence.trace.calls if call[1] in candidates and call[3] == (THIS, 0)
+    ]
+    for _ in range(MOST_DELEGATIONS):
+        for _, function, callee, *_ in calls:
+            other = model.methods.get(callee)
+            if other and other.role == "constructor" and function not in model.methods:
+                why = f"hands this to the constructor at {callee:#x} and returns it"
+                model.methods[function] = Method(function, other.class_id, "constructor", 0, why)
+
+
+def _place_deleters(
+    model: Model, evidence: Evidence, stamped: list[Made], slots: list[Slot]
+) -> None:
+    """A deleting destructor takes a flag, hands `this` to operator delete, and returns it."""
+    destroys = {made.function for made in stamped if made.place[0] == THIS and made.place[1] <= 0}
+    freeing: dict[int, list[tuple[int, Value | None]]] = {}
+    for function in {slot.function for slot in slots}:
+        result = evidence.trace.results.get(function)
+        if not result or result[0] != THIS or result[1] > 0:
+            continue
+        if evidence.image.bits == 32 and evidence.popped.get(function) != 4:
+            continue
+        calls = evidence.calls_in[function]
+        freeing[function] = [
+            (c[2], c[5]) for c in calls if c[4] == result and not _role(model, c[2])
+        ]
+        if any(_role(model, call[2]) == "destructor" for call in calls):
+            destroys.add(function)
+    deletes = {callee for f in destroys & freeing.keys() for callee, _ in freeing[f][-1:]}
+    deletes |= {
+        c for c, i in evidence.image.imports.items() if i.name.startswith("??3") or i.name == "free"
+    }
+    # clang leaves out a destructor's stores, and then only the shape tells: slot 0, one call last.
+    first_slots = {slot.function for slot in slots if not slot.slot}
+    deletes |= {
+        c for f in first_slots & freeing.keys() for c, size in freeing[f][-1:] if _size(size)
+    }
+    sizes = {}
+    for function, calls in freeing.items():
+        freed = [size for callee, size in calls if callee in deletes]
+        if not freed:
+            continue
+        if method := model.methods.get(function):
+            why = f"{method.evidence}; hands this to operator delete"
+            model.methods[function] = method._replace(role="deleting destructor", evidence=why)
+        if known := [size for size in map(_size, freed) if size]:
+            sizes[function] = min(known)
+    for slot in slots:
+        class_id = model.vtables[slot.vtable].class_id
+        if (size := sizes.get(slot.function)) and _could_be_size(model, evidence, class_id, size):
+            model.sizes[class_id] = (size, f"sized delete in {slot.function:#x}")
+
+
+def _role(model: Model, function: int) -> str | None:
+    method = model.methods.get(function)
+    return method.role if method else None
+
+
+def _size(value: Value | None) -> int | None:
+    return value[1] if value and value[0] == CONSTANT and 0 < value[1] < LARGEST_OBJECT else None
+
+
+def _could_be_size(model: Model, evidence: Evidence, class_id: int, size: int) -> bool:
+    last_pointer = max((table.offset for table in model.tables_of[class_id]), default=0)
+    return size >= last_pointer + evidence.image.pointer_size and not evidence.image.section_at(
+        size
+    )
+
+
+def _by_constructors(model: Model, evidence: Evidence) -> list[Made]:
+    return [
+        Made(at, function, this, method.class_id, False)
+        for at, function, callee, this, _, _, _ in evidence.trace.calls
+        if this and (method := model.methods.get(callee)) and method.role == "constructor"
+    ]
+
+
+def _outermost(model: Model, made: list[Made]) -> list[Made]:
+    """One record for each object: its bases' constructors are part of its own."""
+    places: dict[tuple[int, Value], list[Made]] = defaultdict(list)
+    for one in made:
+        places[one.function, one.place].append(one)
+    kept = []
+    for candidates in places.values():
+        # A stack slot may hold unrelated objects in turn.
+        while candidates:
+            best = _most_derived(model, candidates)
+            kept.append(best)
+            candidates = [m for m in candidates if not model.derives(best.class_id, m.class_id)]
+    subobjects = {
+        (one.function, (one.place[0], one.place[1] + base.offset), base.base_id)
+        for one in kept
+        for base in model.bases[one.class_id]
+        if base.offset
+    }
+    return sorted(one for one in kept if (one.function, one.place, one.class_id) not in subobjects)
+
+
+def _is_construction(model: Model, evidence: Evidence, made: Made) -> bool:
+    """Stores into an object that the function was given may as well be an inlined destructor."""
+    root, offset = made.place
+    if root == THIS:
+        return offset > 0 and _role(model, made.function) == "constructor"
+    is_result = any(call[0] == root for call in evidence.calls_in[made.function])
+    return not made.inlined or is_result or root in (STACK, FRAME, CONSTANT)
+
+
+def _size_from_new(model: Model, evidence: Evidence, made: list[Made]) -> None:
+    requested = {call[0]: _size(call[4]) for call in evidence.trace.calls}
+    found: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    for _, _, (root, offset), class_id, _ in made:
+        size = None if offset else requested.get(root)
+        if size and size % 4 == 0 and _could_be_size(model, evidence, class_id, size):
+            found[class_id].append((size, root))
+    for class_id, sizes in found.items():
+        # A larger block holds an array, or a structure that starts with this object.
+        size, at = min(sizes)
+        model.sizes.setdefault(class_id, (size, f"allocated at {at:#x}"))

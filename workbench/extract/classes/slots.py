@@ -1,0 +1,77 @@
+"""Who introduced each vtable slot, who overrides it, and so whose each virtual function is."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from workbench.extract.classes.evidence import Evidence
+from workbench.extract.classes.model import Model
+from workbench.extract.classes.pure import find_purecall
+from workbench.extract.thunks import follow
+from workbench.facts import Method, Slot, VTable
+from workbench.lineage import Lineage
+
+
+class _Sighting(NamedTuple):
+    table: VTable
+    slot: int
+    this_offset: int
+
+
+def find_slots(model: Model, evidence: Evidence) -> list[Slot]:
+    """Also places each virtual function, or marks it as folded."""
+    purecall = find_purecall(model, evidence)
+    lineage = Lineage(model.bases, model.tables_of)
+    ends = {
+        entry: follow(entry, evidence.thunks)
+        for entries in model.entries.values()
+        for entry in entries
+    }
+    functions = {
+        address: [ends[entry].target for entry in entries]
+        for address, entries in model.entries.items()
+    }
+    slots = []
+    sightings: dict[int, list[_Sighting]] = defaultdict(list)
+    for table in sorted(model.vtables.values()):
+        parents = lineage.parents(table)
+        inherited = {pair for parent in parents for pair in enumerate(functions[parent.address])}
+        introducers = [lineage.declarer(table)] * table.length
+        for parent in sorted(parents, key=lambda parent: -model.depth(parent.class_id)):
+            shared = min(parent.length, table.length)
+            introducers[:shared] = [lineage.declarer(parent)] * shared
+        for slot, entry in enumerate(model.entries[table.address]):
+            function, adjustment = ends[entry]
+            is_old = (slot, function) in inherited
+            pure = function == purecall
+            slots.append(
+                Slot(table.address, slot, entry, function, pure, introducers[slot], is_old)
+            )
+            if not is_old and not pure:
+                # A jump to an import may be this class's own one-line function.
+                own = entry if function in evidence.image.imports else function
+                sightings[own].append(_Sighting(table, slot, table.offset - adjustment))
+    for function, seen in sightings.items():
+        if function in evidence.functions:
+            _place(model, lineage, function, seen)
+    return slots
+
+
+def _place(model: Model, lineage: Lineage, function: int, seen: list[_Sighting]) -> None:
+    classes = {sighting.table.class_id for sighting in seen}
+    eldest = min(classes, key=model.depth)
+    if all(model.derives(class_id, eldest) for class_id in classes):
+        table, slot, offset = min(
+            (s for s in seen if s.table.class_id == eldest), key=lambda s: s.this_offset
+        )
+        where = f"slot {slot} of its vtable" + (f" at +{table.offset:#x}" if table.offset else "")
+        model.methods[function] = Method(function, eldest, "virtual", max(offset, 0), where)
+        return
+    # The linker drops a base's vtable when nothing stores it, and its heirs then all differ from it.
+    shared = set.intersection(*(set(lineage.sharers(sighting.table)) for sighting in seen))
+    unseen = [base for base in shared if not model.tables_of[base]]
+    if unseen and len({sighting.slot for sighting in seen}) == 1:
+        base = max(unseen, key=model.depth)
+        why = f"slot {seen[0].slot} in {len(classes)} heirs; the class's own vtable is not in the binary"
+        model.methods[function] = Method(function, base, "virtual", 0, why)
+    else:
+        model.folded.add(function)
