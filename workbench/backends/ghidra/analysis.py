@@ -1,0 +1,65 @@
+"""The Ghidra pass of `analyze`."""
+
+import json
+from pathlib import Path
+
+from workbench.backends.ghidra.install import find_toolchain
+from workbench.backends.ghidra.inventory import merged
+from workbench.backends.ghidra.locations import Location, ghidra_folder
+from workbench.backends.ghidra.plan import Plan, plan_of
+from workbench.backends.ghidra.process import runner
+from workbench.backends.ghidra.seed import seed_of
+from workbench.backends.ghidra.settings import project_settings
+from workbench.backends.ghidra.state import State
+from workbench.backends.program import Program, Progress
+from workbench.extract.found import Found
+from workbench.names.book import Names
+from workbench.project import Project, Target
+from workbench.store.index import Index
+from workbench.store.load import write_index
+
+
+def analyze(
+    project: Project,
+    target: Target,
+    scan: Program,
+    found: Found,
+    progress: Progress,
+    existing_project: Path | None,
+) -> Program:
+    settings = project_settings(project)
+    toolchain = find_toolchain(settings)
+    analysts = Location.parse(str(existing_project)) if existing_project else None
+    own, state = Location.of_target(target), State(target)
+    if analysts and analysts.marker == own.marker.resolve():
+        analysts = None
+    untouched = state.untouched_revision == own.revision()
+    with runner(toolchain, ghidra_folder(target) / "ghidra.log") as ghidra:
+        progress("preparing Ghidra's seed", 0, None)
+        plan = plan_from_facts(target, found, ghidra.scratch)
+        inventory = ghidra.scratch / "inventory.json"
+        made_anew = ghidra.run(
+            "analyze",
+            progress,
+            own=own.for_ghidra(ghidra.scratch),
+            analysts=analysts.for_ghidra(ghidra.scratch) if analysts else None,
+            keep_earlier=not untouched,
+            executable=ghidra.copy_of(scan.image),
+            sha256=scan.image.sha256,
+            seed_file=ghidra.json_file("seed", seed_of(scan, found)),
+            plan=plan,
+            inventory_file=inventory,
+            analyzers=settings.analyzers,
+        )
+        if made_anew or untouched:
+            state.untouched_revision = own.revision()
+            state.save()
+        class_names = [name for _, name, _ in plan["classes"]]
+        return merged(scan, json.loads(inventory.read_bytes()), class_names)
+
+
+def plan_from_facts(target: Target, found: Found, scratch: Path) -> Plan:
+    """Names are resolved against an index, and the target may not have one yet."""
+    write_index(scratch / "seed.sqlite", found)
+    with Index(scratch / "seed.sqlite") as index:
+        return plan_of(index, Names(target, index), layouts=False)

@@ -1,0 +1,155 @@
+package workbench;
+
+import com.google.gson.Gson;
+import ghidra.app.decompiler.*;
+import ghidra.app.decompiler.component.DecompilerUtils;
+import ghidra.program.model.address.Address;
+import ghidra.program.model.listing.Function;
+import ghidra.program.model.listing.Program;
+import ghidra.program.model.pcode.*;
+import ghidra.program.model.symbol.IllegalCharCppTransformer;
+import ghidra.program.model.symbol.NameTransformer;
+import java.util.*;
+import java.util.concurrent.*;
+
+/** One native decompiler on each of several threads, working through a list of functions. */
+public final class Decompilers implements AutoCloseable {
+    /** Text, cut at each name that stands for an address, so that a new name can replace it. */
+    private static final class Result {
+        long address;
+        final List<Object> pieces = new ArrayList<>();
+        String error;
+        boolean timedOut;
+    }
+
+    private static final NameTransformer AS_C = new IllegalCharCppTransformer();
+    /** A wrapped line would hide an expression from a search. */
+    private static final int UNWRAPPED = 10_000;
+
+    private final Program program;
+    private final Addresses addresses;
+    private final int seconds;
+    private final Queue<Long> waiting = new ConcurrentLinkedQueue<>();
+    private final BlockingQueue<Result> finished = new LinkedBlockingQueue<>();
+    private final ExecutorService threads;
+    private int unreported;
+
+    public Decompilers(Program program, long base, long[] functions, int jobs, int seconds) {
+        this.program = program;
+        this.addresses = new Addresses(program, base);
+        this.seconds = seconds;
+        Arrays.stream(functions).forEach(waiting::add);
+        unreported = functions.length;
+        threads = Executors.newFixedThreadPool(jobs);
+        for (int i = 0; i < Math.min(jobs, functions.length); i++) {
+            threads.execute(this::work);
+        }
+    }
+
+    /** The results since the last call as a JSON array, or null when all have been reported. */
+    public String next() throws InterruptedException {
+        if (unreported == 0) {
+            return null;
+        }
+        List<Result> batch = new ArrayList<>(List.of(finished.take()));
+        if (unreported > 1) {
+            Thread.sleep(200); // Each batch costs the reader a commit.
+        }
+        finished.drainTo(batch);
+        unreported -= batch.size();
+        return new Gson().toJson(batch);
+    }
+
+    @Override
+    public void close() throws InterruptedException {
+        waiting.clear();
+        threads.shutdown();
+        threads.awaitTermination(seconds, TimeUnit.SECONDS);
+    }
+
+    private void work() {
+        DecompInterface decompiler = new DecompInterface();
+        try {
+            for (Long address; (address = waiting.poll()) != null;) {
+                Result result = new Result();
+                result.address = address;
+                try {
+                    decompile(decompiler, result);
+                } catch (RuntimeException | StackOverflowError error) {
+                    result.error = error.toString();
+                } finally {
+                    finished.add(result);
+                }
+            }
+        } finally {
+            decompiler.dispose();
+        }
+    }
+
+    private void decompile(DecompInterface decompiler, Result result) {
+        Function function = program.getFunctionManager().getFunctionAt(addresses.at(result.address));
+        if (function == null) {
+            result.error = "Ghidra has no function there";
+            return;
+        }
+        if (decompiler.getProgram() == null) {
+            DecompileOptions options = new DecompileOptions();
+            options.grabFromProgram(program);
+            options.setMaxWidth(UNWRAPPED);
+            decompiler.setOptions(options);
+            decompiler.openProgram(program);
+        }
+        DecompileResults results = decompiler.decompileFunction(function, seconds, null);
+        if (results.getCCodeMarkup() == null) {
+            result.timedOut = results.isTimedOut();
+            result.error = result.timedOut ? "not done in " + seconds + " s"
+                : Objects.toString(results.getErrorMessage(), "no output").strip();
+            return;
+        }
+        StringBuilder plain = new StringBuilder();
+        for (ClangLine line : DecompilerUtils.toLines(results.getCCodeMarkup())) {
+            plain.append(line.getIndentString());
+            int qualifier = -1; // Where the `A::B::` that ends the text starts.
+            List<ClangToken> tokens =
+                line.getAllTokens().stream().filter(token -> !token.getText().isEmpty()).toList();
+            for (int i = 0; i < tokens.size(); i++) {
+                ClangToken token = tokens.get(i);
+                boolean qualifies = token.getText().equals("::")
+                    || i + 1 < tokens.size() && tokens.get(i + 1).getText().equals("::");
+                int start = qualifier < 0 ? plain.length() : qualifier;
+                qualifier = qualifies ? start : -1;
+                plain.append(spelling(token));
+                Address named = qualifies ? null : addressNamed(token, results.getHighFunction());
+                if (named != null && addresses.inImage(named)) {
+                    result.pieces.add(plain.substring(0, start));
+                    result.pieces.add(List.of(addresses.of(named), plain.substring(start)));
+                    plain.setLength(0);
+                }
+            }
+            plain.append('\n');
+        }
+        result.pieces.add(plain.toString());
+    }
+
+    private static String spelling(ClangToken token) {
+        boolean identifier = token instanceof ClangFuncNameToken || token instanceof ClangVariableToken
+            || token instanceof ClangTypeToken || token instanceof ClangFieldToken;
+        return identifier && token.getSyntaxType() != ClangToken.CONST_COLOR
+            ? AS_C.simplify(token.getText()) : token.getText();
+    }
+
+    private Address addressNamed(ClangToken token, HighFunction high) {
+        if (token instanceof ClangFuncNameToken name) {
+            Function function = DecompilerUtils.getFunction(program, name);
+            return function == null ? null : function.getEntryPoint();
+        }
+        if (!(token instanceof ClangVariableToken) || token.getSyntaxType() == ClangToken.CONST_COLOR) {
+            return null;
+        }
+        HighSymbol symbol = token.getHighSymbol(high);
+        if (symbol instanceof HighFunctionShellSymbol || symbol != null && symbol.isGlobal()) {
+            return symbol.getStorage().getMinAddress();
+        }
+        return null;
+    }
+}

@@ -1,0 +1,239 @@
+"""`index/TARGET/pseudocode.sqlite`: decompiled functions, searchable under today's names.
+
+A body is stored in pieces, cut at each name, so that a rename needs no decompiler. The search
+index holds the joined text, and is brought up to date with the names before each search.
+"""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from workbench.errors import WorkbenchError
+
+if TYPE_CHECKING:
+    from workbench.workspace import Workspace
+
+FORMAT = 1
+LOCK_SECONDS = 60
+MOST_TRIGRAMS = 24
+SCHEMA = (
+    "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT)",
+    "CREATE TABLE bodies (address INTEGER PRIMARY KEY, revision TEXT, error TEXT,"
+    " timed_out_after INTEGER, pieces TEXT)",
+    "CREATE TABLE mentions (place TEXT, function INTEGER, PRIMARY KEY (place, function))"
+    " WITHOUT ROWID",
+    "CREATE TABLE names (place TEXT PRIMARY KEY, name TEXT) WITHOUT ROWID",
+    # Trigrams, unlike words, keep punctuation.
+    "CREATE VIRTUAL TABLE shown USING fts5(text, tokenize = 'trigram', detail = none)",
+    f"PRAGMA user_version = {FORMAT}",
+)
+
+# Plain text, or [place, text]: the place's name stands for the text, if it has one. A place is an
+# address or `CLASS+OFFSET`, in hexadecimal. With empty text, the name is shown as a comment.
+Piece = str | Sequence[str]
+
+
+class Body(NamedTuple):
+    address: int
+    pieces: Sequence[Piece]
+    error: str | None = None
+    timed_out_after: int | None = None  # seconds
+
+
+class Match(NamedTuple):
+    function: int
+    line: int
+    text: str
+
+
+def pseudocode(workspace: "Workspace", address: int) -> str | None:
+    """The function's pseudo-C under today's names, or None if it has not been decompiled."""
+    with reading(workspace) as store:
+        return store.text(address) if store else None
+
+
+@contextmanager
+def reading(workspace: "Workspace") -> Iterator["Store | None"]:
+    """None if nothing of this executable has been decompiled."""
+    if not _path(workspace).exists():
+        yield None
+        return
+    with _connected(_path(workspace)) as db:
+        store = Store(db, workspace)
+        yield store if store.is_of_this_executable() else None
+
+
+@contextmanager
+def writing(workspace: "Workspace") -> Iterator["Store"]:
+    with _connected(_path(workspace)) as db:
+        db.execute("PRAGMA journal_mode = WAL")
+        store = Store(db, workspace)
+        store.prepare()
+        yield store
+
+
+class Store:
+    def __init__(self, db: sqlite3.Connection, workspace: "Workspace") -> None:
+        self._db = db
+        self._workspace = workspace
+        # Taken before the names are read, so that an edit in between is caught the next time.
+        self._names_stamp = _stamp(workspace.target.names_path, workspace.target.index_path)
+
+    def is_of_this_executable(self) -> bool:
+        return self._has_tables() and self._meta("sha256") == self._workspace.index.sha256
+
+    def prepare(self) -> None:
+        with self._transaction():
+            for statement in () if self._has_tables() else SCHEMA:
+                self._db.execute(statement)
+            if not self.is_of_this_executable():
+                for table in ("bodies", "mentions", "names", "shown"):
+                    self._db.execute(f"DELETE FROM {table}")
+                self._set_meta("sha256", self._workspace.index.sha256)
+        self._follow_names()
+
+    def count(self) -> int:
+        return int(self._db.execute("SELECT count(*) FROM shown_docsize").fetchone()[0])
+
+    def settled(self, revision: str, seconds: int) -> set[int]:
+        """Functions for which this state of Ghidra's project and this limit have nothing new."""
+        found = self._db.execute(
+            "SELECT address FROM bodies WHERE revision = ? AND (error IS NULL OR timed_out_after >= ?)",
+            (revision, seconds),
+        )
+        return {address for (address,) in found}
+
+    def errors(self) -> dict[int, str]:
+        return dict(self._db.execute("SELECT address, error FROM bodies WHERE error IS NOT NULL"))
+
+    def text(self, address: int) -> str | None:
+        pieces = self._pieces(address)
+        return _joined(pieces, self._name_now) if pieces else None
+
+    def add(self, bodies: Iterable[Body], revision: str) -> None:
+        with self._transaction():
+            if self._meta("names") != self._names_stamp:
+                self._set_meta("names", "")
+            for address, pieces, error, timed_out_after in bodies:
+                # After a failure, the text of an earlier run is better than none.
+                kept = pieces or self._pieces(address)
+                row = (address, revision, error, timed_out_after, json.dumps(kept))
+                self._db.execute("REPLACE INTO bodies VALUES (?, ?, ?, ?, ?)", row)
+                places = {piece[0] for piece in pieces if not isinstance(piece, str)}
+                mentions = [(place, address) for place in places]
+                self._db.executemany("REPLACE INTO mentions VALUES (?, ?)", mentions)
+                if pieces:
+                    self._show(address, pieces)
+
+    def search(self, needle: str, match_case: bool = False) -> Iterator[Match]:
+        """Each line that holds the text literally, by address."""
+        self._follow_names()
+        fold: Callable[[str], str] = str if match_case else str.lower
+        wanted = fold(needle)
+        for address, text in self._candidates(needle):
+            if wanted in (folded := fold(text)):
+                lines = zip(text.split("\n"), folded.split("\n"), strict=True)
+                for number, (line, folded_line) in enumerate(lines, 1):
+                    if wanted in folded_line:
+                        yield Match(address, number, line.strip())
+
+    def _candidates(self, needle: str) -> sqlite3.Cursor:
+        # SQLite and Python fold the case of other letters differently.
+        grams = dict.fromkeys(needle[i : i + 3] for i in range(len(needle) - 2))
+        usable = [gram for gram in grams if gram.isascii() and gram.isprintable()][:MOST_TRIGRAMS]
+        if not usable:
+            return self._db.execute("SELECT rowid, text FROM shown ORDER BY rowid")
+        query = " AND ".join('"' + gram.replace('"', '""') + '"' for gram in usable)
+        return self._db.execute("SELECT rowid, text FROM shown(?) ORDER BY rowid", (query,))
+
+    def _follow_names(self) -> None:
+        if self._meta("names") == self._names_stamp:
+            return
+        with self._transaction():
+            stale: set[int] = set()
+            for place, shown in self._db.execute("SELECT place, name FROM names").fetchall():
+                if (name := self._name_now(place)) != shown:
+                    self._db.execute("REPLACE INTO names VALUES (?, ?)", (place, name))
+                    found = self._db.execute(
+                        "SELECT function FROM mentions WHERE place = ?", (place,)
+                    )
+                    stale.update(function for (function,) in found)
+            for address in sorted(stale):
+                self._show(address, self._pieces(address))
+            self._set_meta("names", self._names_stamp)
+
+    def _show(self, address: int, pieces: Sequence[Piece]) -> None:
+        text = _joined(pieces, self._name_in_search_index)
+        self._db.execute("REPLACE INTO shown (rowid, text) VALUES (?, ?)", (address, text))
+
+    def _name_in_search_index(self, place: str) -> str | None:
+        name: str | None
+        for (name,) in self._db.execute("SELECT name FROM names WHERE place = ?", (place,)):
+            return name
+        name = self._name_now(place)
+        self._db.execute("INSERT INTO names VALUES (?, ?)", (place, name))
+        return name
+
+    def _name_now(self, place: str) -> str | None:
+        owner, _, offset = place.partition("+")
+        names = self._workspace.names
+        return names.field(int(owner, 16), int(offset, 16)) if offset else names.at(int(owner, 16))
+
+    def _pieces(self, address: int) -> list[Any]:
+        row = self._db.execute("SELECT pieces FROM bodies WHERE address = ?", (address,)).fetchone()
+        return list(json.loads(row[0])) if row else []
+
+    def _has_tables(self) -> bool:
+        (version,) = self._db.execute("PRAGMA user_version").fetchone()
+        if version > FORMAT:
+            path = _path(self._workspace)
+            raise WorkbenchError(f"{path}: format {version} needs a newer workbench")
+        return bool(version)
+
+    def _meta(self, key: str) -> str | None:
+        row = self._db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+        return row[0] if row else None
+
+    def _set_meta(self, key: str, value: str) -> None:
+        self._db.execute("REPLACE INTO meta VALUES (?, ?)", (key, value))
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        self._db.execute("BEGIN IMMEDIATE")
+        with self._db:
+            yield
+
+
+def _joined(pieces: Sequence[Piece], name_of: Callable[[str], str | None]) -> str:
+    def spelled(place: str, text: str) -> str:
+        name = name_of(place)
+        return text if not name else name if text else f"  // {name}"
+
+    return "".join(piece if isinstance(piece, str) else spelled(*piece) for piece in pieces)
+
+
+def _path(workspace: "Workspace") -> Path:
+    return workspace.target.folder / "pseudocode.sqlite"
+
+
+def _stamp(*files: Path) -> str:
+    found = [file.stat() for file in files if file.exists()]
+    return repr([(each.st_ino, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in found])
+
+
+@contextmanager
+def _connected(path: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(sqlite3.connect(path, timeout=LOCK_SECONDS, isolation_level=None)) as db:
+            db.execute("PRAGMA synchronous = NORMAL")
+            yield db
+    except sqlite3.DatabaseError as error:
+        advice = ""
+        if error.sqlite_errorcode in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            advice = "; delete it and run `workbench decompile --all`"
+        elif "trigram" in str(error) or "fts5" in str(error):
+            advice = "; this needs a Python with SQLite 3.34 or later and FTS5"
+        raise WorkbenchError(f"{path}: {error}{advice}") from error
