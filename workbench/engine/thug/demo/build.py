@@ -1,0 +1,62 @@
+"""Lays the demo out as a Data folder."""
+
+from importlib.resources import files
+
+from workbench.engine.core.text import write_lines
+from workbench.engine.thug.archive import write_archive
+from workbench.engine.thug.assets.font import write_font
+from workbench.engine.thug.assets.keys import TABLE
+from workbench.engine.thug.assets.mesh_writer import write_scene
+from workbench.engine.thug.assets.pictures import write_image, write_textures
+from workbench.engine.thug.assets.skeleton import write_bones
+from workbench.engine.thug.data import SCRIPT_LIST, archive_path
+from workbench.engine.thug.demo import artwork, moves, park, skater
+from workbench.engine.thug.demo.theme import THEMES
+from workbench.engine.thug.profile import Profile
+from workbench.engine.thug.script.compiler import compile_text
+
+
+def _script(name: str, profile: Profile) -> bytes:
+    source = files(__package__).joinpath("scripts", f"{name}.q")
+    return compile_text(source.read_text("utf-8"), source.name, profile)
+
+
+def _global_scripts(profile: Profile) -> dict[str, bytes]:
+    scripts = {
+        f"scripts/{name}.qb": _script(name, profile) for name in ("startup", "menus", profile.key)
+    }
+    listing = write_lines("c:\\demo\\data\\" + path.replace("/", "\\") for path in scripts)
+    return {SCRIPT_LIST: listing} | scripts
+
+
+def data_files(profile: Profile) -> dict[str, bytes]:
+    theme, tables, scenery = (
+        THEMES[profile.key],
+        moves.key_tables(),
+        park.textures(THEMES[profile.key]),
+    )
+    skin = write_scene({skater.TEXTURE: skater.TEXTURE}, skater.pieces(), profile)
+    archives = {
+        profile.script_archive: _global_scripts(profile),
+        "mainmenu_scripts": {"levels/mainmenu/mainmenu.qb": _script("mainmenu", profile)},
+        "permtex": {
+            "images/logo.img.xbx": write_image(artwork.logo(theme)),
+            "images/panel.img.xbx": write_image(artwork.panel()),
+        },
+        "fonts": {"fonts/menu.fnt.xbx": write_font(artwork.font(), profile)},
+        "skeletons": {"skeletons/skater.ske.xbx": write_bones(skater.bones())},
+        "bits": {
+            "anims/standardkeyQ.bin": TABLE.build(tables.rotations),
+            "anims/standardkeyT.bin": TABLE.build(tables.translations),
+        },
+        "anims": {f"anims/{name}.ska.xbx": moves.animation(name, profile) for name in moves.MOVES},
+    }
+    return {archive_path(name, profile): write_archive(held) for name, held in archives.items()} | {
+        "images/loading.img.xbx": write_image(artwork.loading_screen(theme)),
+        "models/skater.skin.xbx": skin,
+        "models/skater.tex.xbx": write_textures({skater.TEXTURE: skater.swatches(theme)}),
+        "levels/mainmenu/mainmenu.scn.xbx": write_scene(
+            {name: name for name in scenery}, park.pieces(), profile
+        ),
+        "levels/mainmenu/mainmenu.tex.xbx": write_textures(scenery, dxt=1),
+    }

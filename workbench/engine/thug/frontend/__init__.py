@@ -1,0 +1,1 @@
+"""The running game: its Data folder, start-up, screen elements and picture."""

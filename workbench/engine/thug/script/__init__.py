@@ -1,0 +1,1 @@
+"""The script language: .qb files, their text form and the interpreter."""
