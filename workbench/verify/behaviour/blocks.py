@@ -2,7 +2,7 @@
 
 import math
 import struct
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from types import CodeType
 from typing import Any
@@ -19,11 +19,12 @@ from iced_x86 import (
 )
 
 from workbench.binary.image import Image
+from workbench.facts import Chunk, Function, Ref
+from workbench.store.index import Index
 
 LONGEST_INSTRUCTION = 15
-CALLEE_DEPTH = 2
+CALLEE_DEPTH = 3
 MOST_CALLEES = 24
-CALLEE_REACH = 2048
 IMMEDIATE_BITS = {
     OpKind.IMMEDIATE8: 8, OpKind.IMMEDIATE16: 16, OpKind.IMMEDIATE32: 32, OpKind.IMMEDIATE64: 64,
     OpKind.IMMEDIATE8TO16: 16, OpKind.IMMEDIATE8TO32: 32, OpKind.IMMEDIATE8TO64: 64,
@@ -54,24 +55,32 @@ class Constants:
                 self.add(item)
 
 
-def survey(
-    image: Image, address: int, extent: Sequence[range], case_labels: Iterable[int]
-) -> tuple[set[int], Constants]:
-    """The starts of the function's own blocks, and the constants of it and its near callees."""
-    instructions, blocks = _follow(image, [address, *case_labels], extent)
+def survey(index: Index, image: Image, function: int) -> tuple[dict[int, set[int]], Constants]:
+    """The starts of the blocks of the function, which comes first, and of its near callees."""
+    blocks: dict[int, set[int]] = {}
     constants = Constants()
-    seen = {address}
+    level = [function]
     for _ in range(CALLEE_DEPTH + 1):
-        for instruction in instructions:
-            _harvest(image, instruction, constants)
-        callees = sorted(set(_callees(image, instructions)) - seen)[:MOST_CALLEES]
-        seen.update(callees)
-        instructions = [
-            instruction
-            for callee in callees
-            for instruction in _follow(image, [callee], [range(callee, callee + CALLEE_REACH)])[0]
-        ]
+        callees: list[int] = []
+        for address in level:
+            chunks = index.select(Chunk, "WHERE function = ?", address)
+            extent = [range(chunk.address, chunk.address + chunk.size) for chunk in chunks]
+            refs = index.select(Ref, "WHERE function = ? AND kind IN ('call', 'jump')", address)
+            cases = [ref.to for ref in refs if ref.kind == "jump"]
+            instructions, blocks[address] = _follow(image, [address, *cases], extent)
+            for instruction in instructions:
+                _harvest(image, instruction, constants)
+            callees += filter(None, (real_function(index, ref.to) for ref in refs))
+        level = [callee for callee in dict.fromkeys(callees) if callee not in blocks][:MOST_CALLEES]
     return blocks, constants
+
+
+def real_function(index: Index, address: int) -> int | None:
+    """The function that starts at the address, or that a thunk there leads to."""
+    found = index.first(Function, "WHERE address = ?", address)
+    if found and found.thunk_target:
+        found = index.first(Function, "WHERE address = ?", found.thunk_target)
+    return found and found.address
 
 
 def _follow(
@@ -94,14 +103,6 @@ def _follow(
             elif flow not in GOES_ON:
                 break
     return list(decoded.values()), starts & decoded.keys()
-
-
-def _callees(image: Image, instructions: list[Instruction]) -> Iterator[int]:
-    inside = {instruction.ip for instruction in instructions}
-    for instruction in instructions:
-        target = instruction.near_branch_target
-        if target not in inside and image.is_code(target):
-            yield target
 
 
 def _harvest(image: Image, instruction: Instruction, found: Constants) -> None:

@@ -30,7 +30,7 @@ class Draws:
         # `lea eax, [ecx-65]; cmp eax, 25` tests for 65 and for 90.
         few = [abs(n) for n in self._constants[:MOST_PAIRED_CONSTANTS]]
         self._derived = _around([a + b for a in few for b in few] + [-n for n in self._constants])
-        self._floats = sorted(constants.floats | {float(n) for n in few if n < 1 << 16})
+        self._floats = sorted({1.0, *constants.floats, *(float(n) for n in few if n < 1 << 16)})
         self._own_floats = sorted(constants.floats) or [1.0]
         self._texts = sorted(text.replace(b"\0", b"") for text in constants.texts)
         self._characters = [n for n in self._near + self._derived if 0 < n < 256] or [1]

@@ -6,7 +6,9 @@ import string
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from workbench.verify.behaviour.machine import Machine
+from workbench.verify.behaviour.machine import Fault, Machine
+
+TRUNCATED = 80
 
 
 class Model(NamedTuple):
@@ -35,6 +37,20 @@ def _fill(machine: Machine, to: int, byte: int, count: int) -> int:
 
 def _copy_padded(machine: Machine, to: int, source: int, count: int) -> int:
     return _put(machine, _fill(machine, to, 0, count), machine.read_text(source, 1, count))
+
+
+def _copy_checked(machine: Machine, to: int, room: int, data: bytes) -> int:
+    if len(data) > room:
+        raise Fault("overflows a buffer, for which the runtime would end the program")
+    machine.store(to, data)
+    return 0
+
+
+def _copy_some_checked(machine: Machine, to: int, room: int, source: int, count: int) -> int:
+    text = machine.read_text(source, 1, min(count, room))
+    if count == (1 << machine.bits) - 1 and len(text) == room > 0:  # _TRUNCATE
+        return _copy_checked(machine, to, room, text[:-1] + b"\0") + TRUNCATED
+    return _copy_checked(machine, to, room, text + b"\0")
 
 
 def _found(start: int, index: int) -> int:
@@ -101,6 +117,17 @@ MODELS = {
     "strcat": Model(
         "void*(void*, const char*)", lambda m, to, s: _put(m, to, s + b"\0", len(m.read_text(to)))
     ),
+    "strcpy_s": Model(
+        "int(void*, size_t, const char*)", lambda m, to, n, s: _copy_checked(m, to, n, s + b"\0")
+    ),
+    "strncpy_s": Model("int(void*, size_t, void*, size_t)", _copy_some_checked),
+    "memcpy_s": Model(
+        "int(void*, size_t, void*, size_t)",
+        lambda m, to, room, at, n: _copy_checked(m, to, room, m.read(at, n)),
+    ),
+    "_strdup": Model("char*(const char*)", lambda m, text: text),
+    "_isnan": Model("int(double)", lambda m, x: math.isnan(x)),
+    "_finite": Model("int(double)", lambda m, x: math.isfinite(x)),
     "strcmp": Model(_TWO_TEXTS, lambda m, a, b: _order(a, b)),
     "strncmp": Model(
         _TWO_COUNTED, lambda m, a, b, n: _order(m.read_text(a, 1, n), m.read_text(b, 1, n))
@@ -165,8 +192,9 @@ _OF_ONE: dict[str, Callable[..., float]] = {
     for name in ("sqrt", "sin", "cos", "tan", "asin", "acos", "atan", "exp", "fabs")
 }
 _OF_ONE |= {"log": _log(math.log), "log10": _log(math.log10)}
-_OF_ONE |= {"floor": _whole(math.floor), "ceil": _whole(math.ceil)}
+_OF_ONE |= {"floor": _whole(math.floor), "ceil": _whole(math.ceil), "trunc": _whole(math.trunc)}
 _OF_TWO: dict[str, Callable[..., float]] = {"atan2": math.atan2, "fmod": math.fmod, "pow": _pow}
+_OF_TWO |= {"hypot": math.hypot, "_hypot": math.hypot, "copysign": math.copysign}
 
 
 def _math_models(name: str, function: Callable[..., float], count: int) -> dict[str, Model]:

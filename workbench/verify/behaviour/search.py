@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from workbench.claims import Claim
-from workbench.facts import Chunk, Function, Method, Ref
-from workbench.verify.behaviour.blocks import Constants, survey
+from workbench.facts import Function, Method, Ref
+from workbench.verify.behaviour.blocks import Constants, real_function, survey
 from workbench.verify.behaviour.draw import Draws
 from workbench.verify.behaviour.leaves import Case
 from workbench.verify.behaviour.machine import Fault, Machine
@@ -36,28 +36,34 @@ def check_behaviour(
 ) -> Outcome:
     """`outcome` is the structural one, which says what and where the claim is."""
     trial = prepare(catalogue, claim, signature, function)
-    blocks, constants = _survey(catalogue, function)
+    address = real_function(catalogue.index, function.address) or function.address
+    blocks, constants = survey(catalogue.index, catalogue.image, address)
     _add_own_constants(claim, constants)
     machine = trial.machine
-    machine.watch_blocks(blocks)
+    machine.watch_blocks(set().union(*blocks.values()))
     draws = Draws(trial.layout.leaves, constants, f"{seed} {claim.name}", machine.nowhere)
     with trial.watchdog:
         outcome = _search(trial, draws, cases, outcome)
-    outcome.blocks, outcome.blocks_reached = len(blocks), len(machine.reached)
-    outcome.unreached = sorted(blocks - machine.reached)
+    own, reached = blocks.pop(address), machine.reached
+    outcome.blocks, outcome.blocks_reached = len(own), len(own & reached)
+    outcome.unreached = sorted(own - reached)
     if outcome.status == "verified":
-        share = f"{len(machine.reached)} of {len(blocks)} blocks"
-        notes = [f"{outcome.cases:,} cases reached {share} ({_percent(outcome)}%)"]
+        called = [callee for callee in blocks if callee in reached and callee not in machine.models]
+        notes = [f"{outcome.cases:,} cases reached {_share(own, reached)}"]
+        if called:
+            theirs = set().union(*(blocks[callee] for callee in called))
+            notes[0] += f", and {_share(theirs, reached)} of what it called"
         notes += [f"within {claim.tolerance:g}"] * bool(claim.tolerance)
         notes += [f"modelled: {', '.join(claim.models)}"] * bool(claim.models)
-        if fixed := sorted(set(_undeclared_reads(catalogue, function, trial))):
-            notes.append(f"left at their initial values: {', '.join(fixed)}")
+        fixed = {name for at in (address, *called) for name in _undeclared(catalogue, at, trial)}
+        notes += [f"left at their initial values: {', '.join(sorted(fixed))}"] * bool(fixed)
         outcome.detail = "; ".join(notes)
     return outcome
 
 
-def _percent(outcome: Outcome) -> int:
-    return 100 * (outcome.blocks_reached or 0) // (outcome.blocks or 1)
+def _share(blocks: set[int], reached: set[int]) -> str:
+    count = len(blocks & reached)
+    return f"{count} of {len(blocks)} blocks ({100 * count // (len(blocks) or 1)}%)"
 
 
 def prepare(catalogue: Catalogue, claim: Claim, signature: Signature, function: Function) -> Trial:
@@ -99,18 +105,6 @@ def _this_offset(catalogue: Catalogue, signature: Signature, function: Function)
     return method.this_offset if known and known.class_id == method.class_id else 0
 
 
-def _survey(catalogue: Catalogue, function: Function) -> tuple[set[int], Constants]:
-    index = catalogue.index
-    real = function.thunk_target and index.first(
-        Function, "WHERE address = ?", function.thunk_target
-    )
-    address = (real or function).address
-    chunks = index.select(Chunk, "WHERE function = ?", address)
-    extent = [range(chunk.address, chunk.address + chunk.size) for chunk in chunks]
-    jumps = index.select(Ref, "WHERE function = ? AND kind = 'jump'", address)
-    return survey(catalogue.image, address, extent, [jump.to for jump in jumps])
-
-
 def _add_own_constants(claim: Claim, constants: Constants) -> None:
     function = inspect.unwrap(claim.subject)
     if code := getattr(function, "__code__", None):
@@ -118,11 +112,11 @@ def _add_own_constants(claim: Claim, constants: Constants) -> None:
         constants.add(tuple(function.__globals__.get(name) for name in code.co_names))
 
 
-def _undeclared_reads(catalogue: Catalogue, function: Function, trial: Trial) -> Iterator[str]:
+def _undeclared(catalogue: Catalogue, function: int, trial: Trial) -> Iterator[str]:
     """Variables that the function reads, and that some code changes, but the claim leaves out."""
     changed = "SELECT address FROM globals WHERE writes"
     clause = f"WHERE function = ? AND kind = 'read' AND \"to\" IN ({changed})"
-    for ref in catalogue.index.select(Ref, clause, function.address):
+    for ref in catalogue.index.select(Ref, clause, function):
         if not any(0 <= ref.to - each.address < each.type.size for each in trial.globals):
             yield catalogue.names.at(ref.to) or hex(ref.to)
 

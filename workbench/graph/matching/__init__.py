@@ -1,0 +1,1 @@
+"""Matches the functions, globals and vtables of two builds of one program."""

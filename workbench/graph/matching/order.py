@@ -1,0 +1,78 @@
+"""A linker keeps most functions in order, so those between two matched ones can be lined up."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from workbench.graph.matching.pairing import Pair, Pairing, clear_winners
+
+MOST_COMPARED = 2500
+MARGIN = 0.05
+
+
+def _runs(functions: list[int], matched: dict[int, int]) -> Iterator[tuple[int, list[int], int]]:
+    """Each run of unmatched functions, with the matched one before and after it, or 0."""
+    groups = [(known, list(run)) for known, run in groupby(functions, matched.__contains__)]
+    padded = [[0], *(run for _, run in groups), [0]]
+    for number, (known, run) in enumerate(groups):
+        if not known:
+            yield padded[number][-1], run, padded[number + 2][0]
+
+
+def _gaps(pairing: Pairing) -> Iterator[tuple[list[int], list[int], bool, bool]]:
+    """Runs that follow the same function, precede the same one, or both."""
+    runs = list(_runs(pairing.new.functions, pairing.backward))
+    following = {before: run for before, run, _ in runs}
+    preceding = {after: run for _, run, after in runs}
+    for before, run, after in _runs(pairing.old.functions, pairing.forward):
+        first = following.get(pairing.forward.get(before, 0))
+        last = preceding.get(pairing.forward.get(after, 0))
+        if first:
+            yield run, first, True, first is last
+        if last and last is not first:
+            yield run, last, False, True
+
+
+def same_neighbours(pairing: Pairing) -> int:
+    """Runs that are the same code throughout, between the same two functions."""
+    added = 0
+    for old, new, from_start, from_end in list(_gaps(pairing)):
+        if from_start and from_end and len(old) == len(new):
+            pairs = list(zip(old, new, strict=True))
+            if all(_is_alike(pairing, pair) for pair in pairs):
+                added += pairing.add_all(pairs, 0.95, "order")
+    return added
+
+
+def _is_alike(pairing: Pairing, pair: Pair) -> bool:
+    return pairing.is_same_code(*pair) and pairing.agreement(*pair) in (None, 1)
+
+
+def similar_neighbours(pairing: Pairing, least: float) -> int:
+    """Within runs that share a neighbour, the functions that are clearly most like each other."""
+    scores: dict[Pair, float] = {}
+    enclosed: set[Pair] = set()
+    for old, new, from_start, from_end in _gaps(pairing):
+        in_step = set(_in_step(pairing, old, new, least)) if from_start else set()
+        if from_end:
+            in_step |= set(_in_step(pairing, old[::-1], new[::-1], least))
+        if from_start and from_end and len(old) == len(new):
+            enclosed |= in_step
+        everyone = len(old) * len(new) <= MOST_COMPARED
+        for pair in [(a, b) for a in old for b in new] if everyone else in_step:
+            small, large = sorted((pairing.old.sizes[pair[0]], pairing.new.sizes[pair[1]]))
+            if pair in in_step or 2 * small >= large:
+                score = pairing.score(*pair) + 2 * MARGIN * (pair in in_step)
+                if score >= least - MARGIN:
+                    scores[pair] = max(score, scores.get(pair, 0))
+    return sum(
+        pairing.add(*pair, min(0.9, 0.45 + 0.1 * (pair in enclosed) + 0.4 * scores[pair]), "order")
+        for pair in clear_winners(scores, MARGIN)
+        if scores[pair] >= least
+    )
+
+
+def _in_step(pairing: Pairing, old: list[int], new: list[int], least: float) -> Iterator[Pair]:
+    for pair in zip(old, new, strict=False):
+        if pairing.score(*pair) < least - 2 * MARGIN:
+            return
+        yield pair

@@ -1,0 +1,106 @@
+"""Carries stored names from one build to their counterparts in another."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from workbench.facts import Class
+from workbench.graph.matching.match import Counterpart
+from workbench.names.entry import Entry, Place
+from workbench.names.file import editing
+from workbench.workspace import Workspace
+
+SURE = 0.9
+
+
+class Ported(NamedTuple):
+    entry: Entry  # as the old build has it
+    place: Place | None  # in the new build, even if only as a guess
+    outcome: str  # "ported", "present", or why not
+
+
+def port_names(old: Workspace, new: Workspace, counterparts: Iterable[Counterpart]) -> list[Ported]:
+    porter = _Porter(old, new, counterparts)
+    with editing(new.target, new.index.sha256) as names:
+        taken: dict[Place, list[Entry]] = {}
+        homes: dict[tuple[str, str], set[Place]] = {}
+        for entry in names.entries:
+            taken.setdefault(porter.normal(entry.place), []).append(entry)
+            if entry.address is not None and entry.name:
+                homes.setdefault((entry.name, entry.symbol), set()).add(entry.place)
+        results = [porter.decide(entry, taken, homes) for entry in old.names.file.entries]
+        names.entries += [
+            entry._replace(place=place)
+            for entry, place, outcome in results
+            if place and outcome == "ported"
+        ]
+    return results
+
+
+class _Porter:
+    def __init__(self, old: Workspace, new: Workspace, counterparts: Iterable[Counterpart]) -> None:
+        self.old, self.new = old, new
+        self.matched = {each.old: each for each in counterparts if each.old and each.new}
+        self.classes = self._classes()
+
+    def _classes(self) -> dict[int, int]:
+        """By their vtables or, for a base that has none, by the name in their RTTI."""
+        named = "SELECT name, class_id FROM classes WHERE mangled IS NOT NULL "
+        named += "GROUP BY name HAVING count(*) = 1"
+        theirs = dict(self.new.index.rows(named))
+        found = {at: theirs[name] for name, at in self.old.index.rows(named) if name in theirs}
+        owners = dict(self.new.index.rows("SELECT address, class_id FROM vtables"))
+        for vtable, class_id in self.old.index.rows("SELECT address, class_id FROM vtables"):
+            match = self.matched.get(vtable)
+            if match and match.new in owners and (match.confidence or 0) >= SURE:
+                found.setdefault(class_id, owners[match.new])
+        return found
+
+    def normal(self, place: Place) -> Place:
+        """A row may give its class by name."""
+        return place._replace(owner=self.new.names.owner_id(place) or place.owner)
+
+    def decide(
+        self,
+        entry: Entry,
+        taken: dict[Place, list[Entry]],
+        homes: dict[tuple[str, str], set[Place]],
+    ) -> Ported:
+        place, doubt = self._of_class(entry) if entry.address is None else self._of_address(entry)
+        there = taken.get(place, []) if place else []
+        elsewhere = homes.get((entry.name, entry.symbol)) if entry.address is not None else None
+        if any(other.name == entry.name for other in there):
+            return Ported(entry, place, "present")
+        if name := next((other.name for other in there if other.name), None):
+            doubt = f"kept its name {name}"
+        elif elsewhere:
+            doubt = f"the name is already at {min(elsewhere, key=Place.order)}"
+        return Ported(entry, place, doubt or "ported")
+
+    def _of_address(self, entry: Entry) -> tuple[Place | None, str | None]:
+        match = self.matched.get(entry.address or 0)
+        if not match or not match.new:
+            return None, "no counterpart"
+        sure = (match.confidence or 0) >= SURE
+        return Place(match.new), None if sure else f"confidence {match.confidence}"
+
+    def _of_class(self, entry: Entry) -> tuple[Place | None, str | None]:
+        before = self.old.names.owner_id(entry.place)
+        if before not in self.classes:
+            return None, "no counterpart"
+        place = entry.place._replace(owner=self.classes[before])
+        if entry.kind == "class":
+            return place, None
+        # Offsets and slot numbers hold only while the layout does.
+        ours, theirs = _layout(self.old, before), _layout(self.new, self.classes[before])
+        if entry.kind == "slot":
+            return place, None if ours[0] == theirs[0] else "the class's vtable changed"
+        return place, None if ours[1] == theirs[1] else "the class's layout changed"
+
+
+def _layout(workspace: Workspace, class_id: int) -> tuple[object, object]:
+    """Its vtables' lengths; and its size with its known fields."""
+    index = workspace.index
+    known = index.first(Class, "WHERE class_id = ?", class_id)
+    tables = index.rows('SELECT "offset", length FROM vtables WHERE class_id = ?', class_id)
+    fields = index.rows('SELECT "offset", width FROM fields WHERE class_id = ?', class_id)
+    return sorted(tables), (known and known.size, sorted(fields, key=lambda field: field[0]))
