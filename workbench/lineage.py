@@ -1,6 +1,6 @@
 """Which vtable of a base each vtable of a class continues."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from workbench.facts import Base, VTable
 
@@ -14,7 +14,7 @@ class Lineage:
 
     def sharers(self, table: VTable) -> list[int]:
         """The bases whose objects start at this vtable's pointer, most derived first."""
-        bases = self.bases.get(table.class_id, ())
+        bases = self.bases[table.class_id]
         return list(dict.fromkeys(base.base_id for base in bases if base.offset == table.offset))
 
     def declarer(self, table: VTable) -> int:
@@ -26,10 +26,24 @@ class Lineage:
         """The corresponding vtables of all the class's bases."""
         return [
             theirs
-            for base in self.bases.get(table.class_id, ())
-            for theirs in self.tables.get(base.base_id, ())
+            for base in self.bases[table.class_id]
+            for theirs in self.tables[base.base_id]
             if self.relocated(base, theirs.offset) == table.offset
         ]
+
+    def in_bases(self, class_id: int, offset: int) -> Iterator[tuple[int, int]]:
+        """The reverse of `relocated`: each base that starts at or before the offset, and where."""
+        own = [base for base in self.bases[class_id] if base.offset is not None]
+        shared = {base.base_id: base.offset or 0 for base in own if base.virtual}
+        for base in own:
+            candidates = {offset - (base.offset or 0)} | {
+                offset - shared[inner.base_id] + inner.offset
+                for inner in self.bases[base.base_id]
+                if inner.virtual and inner.offset is not None and inner.base_id in shared
+            }
+            for theirs in sorted(candidates):
+                if theirs >= 0 and self.relocated(base, theirs) == offset:
+                    yield base.base_id, theirs
 
     def relocated(self, base: Base, offset: int) -> int | None:
         """Where an offset of a complete object of the base lies in its heir.
@@ -38,13 +52,13 @@ class Lineage:
         """
         shared = [
             inner
-            for inner in self.bases.get(base.base_id, ())
+            for inner in self.bases[base.base_id]
             if inner.virtual and inner.offset is not None and inner.offset <= offset
         ]
         if not shared:
             return None if base.offset is None else base.offset + offset
         holder = max(shared, key=lambda inner: inner.offset or 0)
-        for own in self.bases.get(base.class_id, ()):
+        for own in self.bases[base.class_id]:
             if own.virtual and own.base_id == holder.base_id and own.offset is not None:
                 return own.offset + offset - (holder.offset or 0)
         return None

@@ -35,6 +35,13 @@ class Workspace:
 
         return Names(self.target, self.index)
 
+    @cached_property
+    def imports(self) -> set[int]:
+        return {address for (address,) in self.index.rows("SELECT address FROM imports")}
+
+    def class_name(self, class_id: int | None) -> str | None:
+        return None if class_id is None else self.names.class_name(class_id)
+
     def addresses(self, text: str) -> list[int]:
         """Every address that has this name, or the one that it spells."""
         if named := self.names.addresses(text):
@@ -58,6 +65,11 @@ class Workspace:
         if function := self.index.function_at(address):
             return function
         raise WorkbenchError(f"{text}: no function at {address:#x}")
+
+    def callable(self, text: str) -> int:
+        """The address of a function, or of an import's cell."""
+        address = self.address(text)
+        return address if address in self.imports else self.function(text).address
 
     def class_id(self, text: str) -> int:
         """The class with this name, in any letter case, or with this address."""

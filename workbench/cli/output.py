@@ -1,6 +1,7 @@
 """Rows as a rich table or as JSON."""
 
 import json
+import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -16,8 +17,9 @@ Row = Mapping[str, Any]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON array of rows.")
 
-# rich measures and wraps each cell, at about a millisecond a row.
-MOST_ROWS_TO_LAY_OUT = 50
+# rich measures and wraps each cell, at about a millisecond a row. Longer tables get the same look
+# with one line a row.
+MOST_ROWS_TO_LAY_OUT = 25
 WIDEST_PADDED_COLUMN = 60
 
 
@@ -49,21 +51,67 @@ def print_json(rows: Iterable[Row]) -> None:
     sys.stdout.write("[" + ",\n ".join(map(json.dumps, rows)) + "]\n")
 
 
-def print_table(rows: Iterable[Row], columns: Sequence[str], title: str | None = None) -> None:
-    """Print the named columns of the rows, leaving out a column that is empty throughout."""
-    body = [[cell(row[column]) for column in columns] for row in rows]
-    out = console()
+def is_styled() -> bool:
+    """Plain output needs no rich, whose import would be a fifth of a query's time."""
+    return sys.stdout.isatty() or bool(os.environ.get("FORCE_COLOR"))
+
+
+def _print_line(text: str, style: str) -> None:
+    if is_styled():
+        console().print(text, style=style, soft_wrap=True)
+    else:
+        print(text)
+
+
+def print_heading(title: str) -> None:
+    _print_line(f"\n{printable(title)}", "bold cyan")
+
+
+def print_facts(title: str, facts: Row) -> None:
+    """The head of a page: a title, and a line for each fact that is known."""
+    _print_line(printable(title), "bold cyan")
+    width = max(map(len, facts))
+    for label, value in facts.items():
+        if value:
+            print(f"{label:{width}}  {cell(value)}")
+
+
+def print_section(title: str, rows: list[Row], columns: Sequence[str], unknown: str = "") -> None:
+    if rows:
+        print_table(rows, columns, title, unknown)
+
+
+def print_table(
+    rows: Iterable[Row], columns: Sequence[str], title: str | None = None, unknown: str = ""
+) -> None:
+    """Print the named columns, less any that is empty throughout.
+
+    The column named by `unknown` says so where it has no value.
+    """
+
+    def shown(row: Row, column: str) -> str:
+        value = row[column]
+        if value is None:
+            return "unknown" if column == unknown else ""
+        return hex(value) if column == "offset" and isinstance(value, int) else cell(value)
+
+    body = [[shown(row, column) for column in columns] for row in rows]
     if title:
-        out.print(printable(title), style="bold cyan")
+        print_heading(title)
     if not body:
         return
     used = [i for i in range(len(columns)) if any(line[i] for line in body)]
-    header = [columns[i] for i in used]
+    header = [columns[i].replace("_", " ") for i in used]
     body = [[line[i] for i in used] for line in body]
-    if out.is_terminal and len(body) <= MOST_ROWS_TO_LAY_OUT:
-        _lay_out(out, header, body)
+    widths = [
+        min(max(map(len, cells)), WIDEST_PADDED_COLUMN) for cells in zip(header, *body, strict=True)
+    ]
+    lines = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in (header, *body)]
+    if is_styled() and len(body) <= MOST_ROWS_TO_LAY_OUT:
+        _lay_out(console(), header, body)
     else:
-        _align(out, header, body)
+        _print_line(lines[0], "bold")
+        sys.stdout.write("\n".join(lines[1:]) + "\n")
 
 
 def _lay_out(out: "Console", header: list[str], body: list[list[str]]) -> None:
@@ -78,22 +126,17 @@ def _lay_out(out: "Console", header: list[str], body: list[list[str]]) -> None:
     out.print(table)
 
 
-def _align(out: "Console", header: list[str], body: list[list[str]]) -> None:
-    """The same look as `_lay_out` with one line a row, for pipes and long answers."""
-    widths = [
-        min(max(map(len, column)), WIDEST_PADDED_COLUMN)
-        for column in zip(header, *body, strict=True)
-    ]
-    lines = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in (header, *body)]
-    out.print(lines[0], style="bold", soft_wrap=True)
-    sys.stdout.write("\n".join(lines[1:]) + "\n")
-
-
-def emit(rows: Iterable[Row], columns: Sequence[str], as_json: bool, empty: str = "none") -> None:
+def emit(
+    rows: Iterable[Row],
+    columns: Sequence[str],
+    as_json: bool,
+    empty: str = "none",
+    unknown: str = "",
+) -> None:
     """All fields as JSON, or the named columns as a table."""
     if as_json:
         print_json(rows)
     elif listed := list(rows):
-        print_table(listed, columns)
-    else:
+        print_table(listed, columns, unknown=unknown)
+    elif empty:
         note(empty)

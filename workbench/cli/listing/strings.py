@@ -1,0 +1,14 @@
+import click
+
+from workbench.cli.options import pass_workspace
+from workbench.cli.output import emit, json_option
+from workbench.queries.data import all_strings
+from workbench.workspace import Workspace
+
+
+@click.command("strings")
+@json_option
+@pass_workspace
+def command(workspace: Workspace, as_json: bool) -> None:
+    """Every string."""
+    emit(all_strings(workspace), ("address", "size", "encoding", "text"), as_json)

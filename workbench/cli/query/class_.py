@@ -1,0 +1,35 @@
+import click
+
+from workbench.cli.options import pass_workspace
+from workbench.cli.output import json_option, print_facts, print_json, print_section
+from workbench.queries.classes import class_page
+from workbench.workspace import Workspace
+
+
+@click.command("class")
+@click.argument("class_name", metavar="CLASS")
+@json_option
+@pass_workspace
+def command(workspace: Workspace, class_name: str, as_json: bool) -> None:
+    """A class's bases, children, size, fields, slots and methods."""
+    page = class_page(workspace, workspace.class_id(class_name))
+    if as_json:
+        print_json([page])
+        return
+    size = f"unknown; at least {page['least_size']:#x}"
+    if page["size"]:
+        size = f"{page['size']:#x} ({page['size_evidence']})"
+    origin = "RTTI" if page["rtti"] else "no RTTI; a constructor stores the vtable"
+    facts = {"found by": f"{origin} at {page['address']}", "size": size}
+    print_facts(page["name"], facts | {"note": page["note"], "children": page["children"]})
+    print_section("Bases", page["ancestors"], ("offset", "direct", "virtual", "name"))
+    fields = ("offset", "width", "type", "type_class", "name", "class", "evidence", "note")
+    print_section("Fields", page["fields"], fields)
+    for vtable in dict.fromkeys((slot["vtable"], slot["offset"]) for slot in page["slots"]):
+        print_section(
+            f"Vtable {vtable[0]}, at offset {vtable[1]:#x}",
+            [slot for slot in page["slots"] if slot["vtable"] == vtable[0]],
+            ("slot", "function", "state", "pure", "introduced_by", "slot_name", "name"),
+        )
+    print_section("Methods", page["methods"], ("address", "role", "name", "evidence"))
+    print_section("Constructed in", page["constructed"], ("at", "inlined", "function", "name"))

@@ -1,0 +1,69 @@
+import click
+
+from workbench.cli import calls
+from workbench.cli.options import pass_workspace
+from workbench.cli.output import (
+    console,
+    is_styled,
+    json_option,
+    print_facts,
+    print_heading,
+    print_json,
+    print_section,
+)
+from workbench.queries.page import function_page
+from workbench.text import printable
+from workbench.workspace import Workspace
+
+
+@click.command("function")
+@click.argument("function")
+@json_option
+@pass_workspace
+def command(workspace: Workspace, function: str, as_json: bool) -> None:
+    """One page on a function. Any address inside it will do."""
+    page = function_page(workspace, workspace.function(function))
+    if as_json:
+        print_json([page])
+        return
+    facts = {
+        "address": page["address"],
+        "size": f"{page['size']} bytes",
+        "kind": "library" if page["library"] else page["role"] or page["kind"],
+        "leads to": page["thunk_target"],
+        "class": page["class"] and f"{page['class']} ({page['evidence']})",
+        "signature": page["signature"],
+        "also named": page["other_names"],
+        "note": page["note"],
+    }
+    print_facts(page["name"] or page["address"], facts)
+    print_section("Script bindings", page["lua"], ("table", "name"))
+    print_section(
+        "Vtable slots", page["slots"], ("class", "offset", "slot", "state", "introduced_by")
+    )
+    if page["callers"]:
+        calls.print_callers(page["callers"], "Callers")
+    print_section("Address taken by", page["address_taken"], ("at", "function", "name"))
+    print_section("Callees", page["callees"], calls.COLUMNS)
+    print_section(
+        "Virtual calls", page["virtual_calls"], ("at", "slot", "class", "slot_name"), "class"
+    )
+    print_section("Strings", page["strings"], ("at", "to", "text"))
+    print_section("Globals", page["globals"], ("at", "access", "to", "name"))
+    print_section(
+        "Fields", page["fields"], ("at", "access", "width", "class", "offset", "field"), "class"
+    )
+    print_section("Disassembly", page["disassembly"], ("address", "text", "comment"))
+    if page["pseudocode"]:
+        _print_pseudocode(page["pseudocode"])
+
+
+def _print_pseudocode(text: str) -> None:
+    text = "\n".join(map(printable, text.strip("\n").split("\n")))
+    print_heading("Pseudo-C")
+    if is_styled():
+        from rich.syntax import Syntax
+
+        console().print(Syntax(text, "c", theme="ansi_dark", word_wrap=True))
+    else:
+        click.echo(text)
