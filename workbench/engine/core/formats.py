@@ -1,6 +1,6 @@
 """How a game offers its files to ls, extract, inspect, export, render and doctor.
 
-A sub-package of `workbench.engine` takes part by having a module `game` with a tuple `GAMES`.
+A sub-package of `workbench.engine` takes part by having a module `catalog` with a tuple `GAMES`.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -99,4 +99,4 @@ class Game:
 
 
 def games() -> list[Game]:
-    return [game for some in contributions("workbench.engine", "game", "GAMES") for game in some]
+    return [game for some in contributions("workbench.engine", "catalog", "GAMES") for game in some]

@@ -1,0 +1,1 @@
+"""Bully: Scholarship Edition."""

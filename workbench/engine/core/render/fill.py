@@ -1,0 +1,268 @@
+"""The second stage: from triangle records to pixels. Each thread fills its own stripes of rows.
+
+Opaque triangles first leave only their depth and number, so that each pixel is textured once
+however deep the scene is. Cut-outs, then blended triangles from far to near, are drawn over that.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from workbench.engine.core.render.kernel import inlined, kernel
+from workbench.engine.core.render.project import (
+    BOTTOM,
+    BOX_BLEND,
+    BOX_TEXTURE,
+    FAR,
+    LEFT,
+    NEAR,
+    RIGHT,
+    SCALE,
+    TOP,
+    Table,
+)
+
+#: A material's header in the atlas.
+CLAMP_U, CLAMP_V, THRESHOLD, LOG_WIDTH, LOG_HEIGHT, LEVELS, HEADER_WORDS = 0, 1, 2, 3, 4, 5, 20
+#: The frame's `air`. RAYS is a 3 x 3 matrix from a pixel to a direction whose last part is up.
+SKY_TOP, SKY_BOTTOM, FOG_START, FOG_SLOPE, RAYS = 0, 3, 6, 7, 8
+_OPAQUE, _CUTOUT, _BLENDED, _ADDITIVE = range(4)
+#: The mip level is chosen once for this many pixels of a row.
+_RUN = 8
+_SINE_AT_SKY_TOP = math.sin(math.radians(60))
+_LANES = np.uint64(0x00FF00FF00FF00FF)
+_SOLID = 0xFF000000
+
+
+@inlined
+def _span(plane: Table, box: Table, y: int) -> Any:
+    """The pixels of a row whose centres are inside. A shared edge goes to one triangle only."""
+    left, right = float(box[LEFT]), float(box[RIGHT])
+    for edge in range(0, 9, 3):
+        slope, level = plane[edge], plane[edge + 1] * (y + 0.5) + plane[edge + 2]
+        crossing = -level / slope - 0.5
+        left = crossing if slope > 0 and crossing > left else left
+        right = crossing if slope < 0 and crossing < right else right
+        if slope == 0 and (level < 0 or (level == 0 and plane[edge + 1] < 0)):
+            right = left
+    return (math.ceil(left), math.ceil(right)) if left < right else (0, 0)
+
+
+@inlined
+def _spread(texel: Any) -> Any:
+    """Red, blue, green and alpha in 16 bits each, so that one product scales all four."""
+    wide = np.uint64(texel)
+    return (wide | wide << np.uint64(24)) & _LANES
+
+
+@inlined
+def _mix(a: Any, b: Any, share: int) -> Any:
+    mixed = a * np.uint64(256 - share) + b * np.uint64(share) + np.uint64(0x0080008000800080)
+    return mixed >> np.uint64(8) & _LANES
+
+
+@inlined
+def _neighbours(coordinate: float, bits: int, clamp: bool) -> Any:
+    """The two texels around a coordinate, and the second's share out of 256."""
+    fixed = math.floor(coordinate * (256 << bits)) - 128
+    first, last = fixed >> 8, (1 << bits) - 1
+    if clamp:
+        return min(max(first, 0), last), min(max(first + 1, 0), last), fixed & 255
+    return first & last, first + 1 & last, fixed & 255
+
+
+@inlined
+def _weighed(corner: Table, column: int, weights: Any) -> Any:
+    a, b, c = corner[0, column], corner[1, column], corner[2, column]
+    return a * weights[0] + b * weights[1] + c * weights[2]
+
+
+@inlined
+def _byte(value: float) -> int:
+    return min(max(int(value), 0), 255)
+
+
+@inlined
+def _shade(
+    plane: Table,
+    corner: Table,
+    texels: Table,
+    header: int,
+    blend: int,
+    air: Table,
+    nearest: float,
+    colours: Table,
+    depths: Table,
+    start: int,
+    end: int,
+    y: int,
+) -> None:
+    """Texture a run of one triangle's pixels."""
+    px, py = start + 0.5, y + 0.5
+    step = (plane[0], plane[3], plane[6])
+    at = (
+        plane[0] * px + plane[1] * py + plane[2],
+        plane[3] * px + plane[4] * py + plane[5],
+        plane[6] * px + plane[7] * py + plane[8],
+    )
+    total, total_step = at[0] + at[1] + at[2], step[0] + step[1] + step[2]
+    u, v = _weighed(corner, 0, at), _weighed(corner, 1, at)
+    u_step, v_step = _weighed(corner, 0, step), _weighed(corner, 1, step)
+
+    material = texels[np.uint32(header) :]
+    across, down = np.int64(material[LOG_WIDTH]), np.int64(material[LOG_HEIGHT])
+    half, fall = (end - start - 1) / 2, (plane[1], plane[4], plane[7])
+    inverse, total_fall = 1 / (total + half * total_step), fall[0] + fall[1] + fall[2]
+    mid_u, mid_v = (u + half * u_step) * inverse, (v + half * v_step) * inverse
+    wide, high = inverse * (1 << across), inverse * (1 << down)
+    along = ((u_step - mid_u * total_step) * wide) ** 2 + (
+        (v_step - mid_v * total_step) * high
+    ) ** 2
+    below = ((_weighed(corner, 0, fall) - mid_u * total_fall) * wide) ** 2
+    below += ((_weighed(corner, 1, fall) - mid_v * total_fall) * high) ** 2
+    # The nearest level is half the binary exponent of twice the squared footprint.
+    exponent = (np.float64(2 * max(along, below)).view(np.int64) >> 52 & 0x7FF) - 1023
+    level = min(max(exponent >> 1, 0), max(across, down))
+    across, down = max(across - level, 0), max(down - level, 0)
+    picture = texels[material[np.uint32(LEVELS + level)] :]
+    clamp_u, clamp_v = material[CLAMP_U] != 0, material[CLAMP_V] != 0
+
+    for x in range(np.uint32(start), np.uint32(end)):
+        nearness = total * plane[SCALE]
+        if blend == _OPAQUE or depths[x] < np.float32(nearness) <= nearest:
+            inverse = 1 / total
+            x0, x1, right = _neighbours(u * inverse, across, clamp_u)
+            y0, y1, lower = _neighbours(v * inverse, down, clamp_v)
+            y0, y1 = y0 << across, y1 << across
+            above = _mix(
+                _spread(picture[np.uint32(y0 + x0)]), _spread(picture[np.uint32(y0 + x1)]), right
+            )
+            under = _mix(
+                _spread(picture[np.uint32(y1 + x0)]), _spread(picture[np.uint32(y1 + x1)]), right
+            )
+            texel = np.int64(_mix(above, under, lower))
+            fog = min(max((1 / nearness - air[FOG_START]) * air[FOG_SLOPE], 0.0), 1.0)
+            lit, haze = inverse * (1 - fog), 0.0 if blend == _ADDITIVE else fog
+            red = (texel & 255) * _weighed(corner, 2, at) * lit + haze * air[SKY_BOTTOM]
+            green = (texel >> 32 & 255) * _weighed(corner, 3, at) * lit + haze * air[SKY_BOTTOM + 1]
+            blue = (texel >> 16 & 255) * _weighed(corner, 4, at) * lit + haze * air[SKY_BOTTOM + 2]
+            shows = True
+            if blend != _OPAQUE:
+                alpha = min((texel >> 48) * _weighed(corner, 5, at) * inverse, 255.0)
+                if blend == _CUTOUT:
+                    shows = alpha + 0.5 >= material[THRESHOLD]
+                    depths[x] = nearness if shows else depths[x]
+                else:
+                    share, old = alpha / 255, np.int64(colours[x])
+                    kept = 1.0 if blend == _ADDITIVE else 1 - share
+                    red = red * share + (old & 255) * kept
+                    green = green * share + (old >> 8 & 255) * kept
+                    blue = blue * share + (old >> 16 & 255) * kept
+            if shows:
+                colours[x] = (
+                    _byte(red + 0.5) | _byte(green + 0.5) << 8 | _byte(blue + 0.5) << 16 | _SOLID
+                )
+        at = (at[0] + step[0], at[1] + step[1], at[2] + step[2])
+        total, u, v = total + total_step, u + u_step, v + v_step
+
+
+@inlined
+def _sky(air: Table, x: float, y: float) -> int:
+    side = air[RAYS] * x + air[RAYS + 1] * y + air[RAYS + 2]
+    ahead = air[RAYS + 3] * x + air[RAYS + 4] * y + air[RAYS + 5]
+    up = air[RAYS + 6] * x + air[RAYS + 7] * y + air[RAYS + 8]
+    sine = up / math.sqrt(side * side + ahead * ahead + up * up)
+    share, colour = min(max(sine / _SINE_AT_SKY_TOP, 0.0), 1.0), _SOLID
+    for channel in range(3):
+        low = air[SKY_BOTTOM + channel]
+        colour |= _byte(low + share * (air[SKY_TOP + channel] - low) + 0.5) << 8 * channel
+    return colour
+
+
+@kernel
+def fill(
+    planes: Table,
+    boxes: Table,
+    corners: Table,
+    opaque: Table,
+    others: Table,
+    texels: Table,
+    view: Table,
+    air: Table,
+    mine: Table,
+    colours: Table,
+    depths: Table,
+    owners: Table,
+) -> None:
+    """Draw the rows for which `mine` is set. Depth is kept as one over the distance."""
+    height, width = colours.shape
+    nearest = np.float32(1 / view[NEAR])
+    for y in range(height):
+        if mine[y]:
+            depths[y], owners[y] = 1 / view[FAR], -1
+    for record in opaque:
+        plane, box = planes[record], boxes[record]
+        for y in range(np.uint32(box[TOP]), np.uint32(box[BOTTOM])):
+            if mine[y]:
+                start, end = _span(plane, box, y)
+                slope = (plane[0] + plane[3] + plane[6]) * plane[SCALE]
+                level = (
+                    (plane[1] + plane[4] + plane[7]) * (y + 0.5) + plane[2] + plane[5] + plane[8]
+                )
+                level = level * plane[SCALE] + slope / 2
+                for x in range(np.uint32(start), np.uint32(end)):
+                    nearness = np.float32(level + slope * x)
+                    wins = (depths[y, x] < nearness) & (nearness <= nearest)
+                    depths[y, x] = nearness if wins else depths[y, x]
+                    owners[y, x] = record if wins else owners[y, x]
+    for y in range(height):
+        start = 0 if mine[y] else width
+        while start < width:
+            owner, end = owners[y, np.uint32(start)], start + 1
+            while end < min(start + _RUN, width) and owners[y, np.uint32(end)] == owner:
+                end += 1
+            if owner < 0:
+                colours[y, start:end] = _sky(air, (start + end) / 2, y + 0.5)
+            else:
+                record = np.uint32(owner)
+                plane, corner, header = planes[record], corners[record], boxes[record, BOX_TEXTURE]
+                row = (colours[y], depths[y])
+                _shade(
+                    plane,
+                    corner,
+                    texels,
+                    header,
+                    _OPAQUE,
+                    air,
+                    nearest,
+                    row[0],
+                    row[1],
+                    start,
+                    end,
+                    y,
+                )
+            start = end
+    for record in others:
+        plane, box, corner = planes[record], boxes[record], corners[record]
+        header, blend = box[BOX_TEXTURE], box[BOX_BLEND]
+        for y in range(box[TOP], box[BOTTOM]):
+            if mine[y]:
+                left, right = _span(plane, box, y)
+                row = (colours[y], depths[y])
+                for start in range(left, right, _RUN):
+                    end = min(start + _RUN, right)
+                    _shade(
+                        plane,
+                        corner,
+                        texels,
+                        header,
+                        blend,
+                        air,
+                        nearest,
+                        row[0],
+                        row[1],
+                        start,
+                        end,
+                        y,
+                    )

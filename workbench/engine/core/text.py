@@ -1,0 +1,63 @@
+"""Lines and numbers of text files, read as leniently as the C library reads them."""
+
+import codecs
+import math
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from workbench.engine.core.errors import ParseError
+
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|$)")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1b-\x1f]")
+_INTEGER = re.compile(r"[+-]?[0-9]{1,18}")
+_REAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+
+
+class Line(NamedTuple):
+    text: str
+    file: str
+    number: int
+    offset: int
+    indented: bool
+
+    def error(self, cause: str) -> ParseError:
+        return ParseError(self.file, self.offset, f"line {self.number}: {cause}")
+
+    def words(self, separators: str = ",") -> list[str]:
+        """Split at blanks, tabs and the separators, and at nothing else."""
+        return re.findall(f"[^ \t\x0b\x0c{separators}]+", self.text)
+
+
+def read_lines(data: bytes, name: str) -> Iterator[Line]:
+    """Those that are not blank, trimmed. Any line ending, a BOM and archive padding are fine."""
+    width = 2 if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else 1
+    if width == 2:
+        start, text = 2, data.decode("utf-16", "replace")
+    else:
+        start = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
+        text = data[start:].decode("latin-1")
+    for number, match in enumerate(_LINE.finditer(text.rstrip("\0\x1a")), 1):
+        trimmed, offset = match[1].strip(" \t\x0b\x0c\x1a"), start + match.start() * width
+        line = Line(trimmed, name, number, offset, match[1].startswith((" ", "\t")))
+        if _CONTROL.search(line.text):
+            raise line.error("is not text")
+        if line.text:
+            yield line
+
+
+def write_lines(lines: Iterable[str]) -> bytes:
+    return "".join(f"{line}\r\n" for line in lines).encode("latin-1")
+
+
+def integer(word: str) -> int:
+    """The longest prefix that is an integer: 12 for `12abc`, 1 for `1.5`, 0 for none."""
+    match = _INTEGER.match(word)
+    return int(match[0]) if match else 0
+
+
+def real(word: str) -> float:
+    """As `integer`. A number too large to hold counts as none."""
+    match = _REAL.match(word)
+    value = float(match[0]) if match else 0.0
+    return value if math.isfinite(value) and abs(value) < 3.5e38 else 0.0
