@@ -12,6 +12,7 @@ ADDRESS_KINDS = ("function", "library", "global", "")
 KINDS = (*ADDRESS_KINDS, "class", "field", "slot")
 LONGEST_NAME = 4096
 
+_NESTING = re.compile(r"[<(`]|operator")
 _MEMBER = re.compile(r"(.+?)(?: *\+ *(\w+))?(?: *\[ *(\w+) *\])?")
 
 
@@ -79,6 +80,9 @@ def checked_name(name: str) -> str:
 
 def split_scope(name: str) -> tuple[str, str]:
     """`Pool<a::b>::Get` is `Pool<a::b>` and `Get`."""
+    if not _NESTING.search(name):
+        scope, _, member = name.rpartition("::")
+        return scope, member
     depth = cut = 0
     for at, character in enumerate(name):
         if depth == 0 and at == cut and re.match(r"operator\b", name[at:]):

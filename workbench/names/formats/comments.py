@@ -18,6 +18,7 @@ MARKER = re.compile(
     r"[ \t]*([\w.-]+)[ \t]+(?:0x|(?=\d))([0-9a-f]{1,15})\b.*\n?",
     re.IGNORECASE | re.MULTILINE,
 )
+FUNCTIONS = ("FUNCTION", "STUB", "TEMPLATE", "SYNTHETIC", "LIBRARY")
 LONGEST_DECLARATION = 2000
 
 _COMMENT_OR_LITERAL = r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
@@ -91,7 +92,8 @@ def markers(text: str, scoped: bool = False) -> Iterator[Marker]:
         if first.startswith("//") and not _is_prose(comment := first.lstrip("/ \t").rstrip(), kind):
             name, empty = re.sub(r"^(?:class|struct) ", "", comment), False
         else:
-            name, empty = _declared(code, kind), bool(_EMPTY_BODY.match(code))
+            name = _declared(code, kind)
+            empty = bool(_EMPTY_BODY.match(code)) and not _is_constructor_or_destructor(code, name)
             if name and (scope := scopes.get(marker.start() + marker[0].index("//"))):
                 name = name if name.startswith(f"{scope}::") else f"{scope}::{name}"
         yield Marker(line, kind, marker[2], int(marker[3], 16), name, empty)
@@ -102,6 +104,16 @@ def _is_prose(comment: str, kind: str) -> bool:
     if kind in ("TEMPLATE", "SYNTHETIC", "LIBRARY") or re.match(r"(?:class|struct) ", comment):
         return False
     return " " in comment and not re.match(r"[\w~]+(?:::|<)|operator|`", comment)
+
+
+def _is_constructor_or_destructor(code: str, name: str) -> bool:
+    """With an empty body, it still builds or destroys bases and members."""
+    scope, member = split_scope(name)
+    if "{" not in code.partition(";")[0]:
+        return False
+    if scope:
+        return member.lstrip("~").partition("<")[0] == split_scope(scope)[1].partition("<")[0]
+    return bool(re.match(r"\s*(?:(?:inline|explicit|virtual)\s+)*~?\w+\s*\(", code))
 
 
 def _declared(code: str, kind: str) -> str:

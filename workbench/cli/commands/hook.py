@@ -1,0 +1,84 @@
+from pathlib import Path
+
+import click
+
+from workbench.cli.options import current_project
+from workbench.cli.output import note
+from workbench.errors import CheckFailed, WorkbenchError
+from workbench.text import printable
+
+MOST_FILES_NAMED = 3
+
+
+@click.group("hook")
+def command() -> None:
+    """Have git regenerate the reports on each commit, and merge names row by row."""
+
+
+@command.command()
+def install() -> None:
+    """Install the hooks and merge rules in this clone, beside any that exist."""
+    from workbench.hooks.install import install
+
+    folder = install(current_project())
+    click.echo(printable(f"Installed in {folder}: each commit now regenerates the reports."))
+
+
+@command.command()
+def uninstall() -> None:
+    """Take out what `install` added, and nothing else."""
+    from workbench.hooks.install import uninstall
+
+    uninstall(current_project())
+    click.echo("The workbench's hooks are removed.")
+
+
+@command.command()
+@click.option("--merging", is_flag=True, help="Exit 1 if that changed what is staged.")
+def run(merging: bool) -> None:
+    """Regenerate the reports from what is staged, and stage them."""
+    from workbench.hooks.commit import refresh
+
+    done = refresh(current_project())
+    for target in done.skipped:
+        note(
+            f"workbench: {target} has no index and no summary here, so its reports stay as they are"
+        )
+    if done.unstaged:
+        note(f"workbench: the reports leave out what is not staged in {_some(done.unstaged)}")
+    # Git has written a merge's tree before it runs the hook.
+    if done.changed and merging:
+        raise CheckFailed("the merged reports are regenerated and staged; now run `git commit`")
+    if done.changed:
+        note(f"workbench: updated {_some(done.changed)}")
+
+
+@command.command()
+@click.argument("base", type=click.Path(path_type=Path, exists=True))
+@click.argument("ours", type=click.Path(path_type=Path, exists=True))
+@click.argument("theirs", type=click.Path(path_type=Path, exists=True))
+def merge(base: Path, ours: Path, theirs: Path) -> None:
+    """Merge three versions of a names.tsv into OURS, as git's merge driver."""
+    from workbench.files import write_text
+    from workbench.names.file import NamesFile
+    from workbench.names.merging import merge
+
+    try:
+        text, conflicts = merge(*map(NamesFile.read, (base, ours, theirs)))
+    except WorkbenchError as error:
+        import subprocess
+
+        note(f"workbench: merging by lines, since a version cannot be read: {error}")
+        conflicts = subprocess.run(["git", "merge-file", "--", ours, base, theirs]).returncode
+    else:
+        write_text(ours, text)
+    if conflicts:
+        raise CheckFailed(
+            "both sides changed the same names; the conflicts are marked in names.tsv"
+        )
+
+
+def _some(paths: list[Path]) -> str:
+    more = len(paths) - MOST_FILES_NAMED
+    named = ", ".join(path.as_posix() for path in paths[:MOST_FILES_NAMED])
+    return f"{named} and {more} more" if more > 0 else named

@@ -1,0 +1,67 @@
+from typing import TYPE_CHECKING
+
+import click
+
+from workbench.cli.options import chosen_target, current_project, target_option
+from workbench.cli.output import Row, emit, json_option, note
+from workbench.errors import CheckFailed, WorkbenchError
+
+if TYPE_CHECKING:
+    from workbench.progress.measure import Progress
+
+
+@click.command("report")
+@click.option("--check", is_flag=True, help="Write nothing; exit 1 if a committed report is stale.")
+@click.option("--summary", is_flag=True, help="Also keep summary.tsv, for those without the game.")
+@click.option("--no-site", is_flag=True, help="Leave out the HTML site.")
+@json_option
+@target_option
+def command(check: bool, summary: bool, no_site: bool, as_json: bool) -> None:
+    """Write docs/classes.md, the Lua API list, the progress report and the site."""
+    from workbench.progress.summary import progress_workspace
+    from workbench.render.reports.build import build_report, report_folder, stale_files, write_files
+
+    project = current_project()
+    target = project.target(chosen_target())
+    workspace = progress_workspace(project, target)
+    if not target.index_path.exists():
+        if summary and not check:
+            raise WorkbenchError(
+                f"{target.index_path}: a summary is made from the index; none here"
+            )
+        note("There is no index, so this goes by the summary and leaves classes.md out.")
+    report = build_report(workspace, site=not (check or no_site), summary=summary)
+    if check:
+        stale = ", ".join(path.as_posix() for path in stale_files(project.root, report.files))
+        if as_json:
+            emit(_rows(report.progress), (), as_json)
+        if stale:
+            raise CheckFailed(f"stale: {stale}; run `workbench report`")
+        note("The reports are up to date.")
+        return
+    write_files(project.root, report.files)
+    columns = ("tier", "functions", "bytes", "functions_or_higher", "bytes_or_higher")
+    emit(_rows(report.progress, shares=not as_json), columns, as_json)
+    if strays := len(report.progress.strays):
+        note(f"Claims that fit no one function, and earn nothing: {strays:,}. See progress.md.")
+    folder = project.root / report_folder(project, target)
+    note(f"See {folder / 'progress.md'}" + ("" if no_site else f" or {folder / 'site/index.html'}"))
+
+
+def _rows(progress: "Progress", shares: bool = False) -> list[Row]:
+    from workbench.progress.tiers import Tier, percent
+
+    def reached(part: int, whole: int) -> int | str:
+        return f"{percent(part, whole)} of {whole:,}" if shares else part
+
+    total = progress.total
+    return [
+        {
+            "tier": tier.label,
+            "functions": total.functions[tier],
+            "bytes": total.bytes[tier],
+            "functions_or_higher": reached(total.functions_reached(tier), total.total_functions),
+            "bytes_or_higher": reached(total.bytes_reached(tier), total.total_bytes),
+        }
+        for tier in reversed(Tier)
+    ]

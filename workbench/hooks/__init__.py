@@ -1,0 +1,1 @@
+"""Keeps the reports fresh, and the names mergeable, from within git."""

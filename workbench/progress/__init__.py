@@ -1,0 +1,1 @@
+"""How much of the executable is named, documented, recreated and verified."""

@@ -1,0 +1,1 @@
+"""The progress report in all its forms: Markdown, SVG, JSON and a site."""

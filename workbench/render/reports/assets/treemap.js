@@ -1,0 +1,96 @@
+// The treemap: area is bytes, and a tile fills from the bottom by tier.
+"use strict";
+
+const HEADING = 20;
+const SMALLEST_TILE = 90; // in square pixels; smaller things share a tile
+
+// The same method as in squarify.py. Items come largest first.
+function squarify(items, { x, y, width, height }) {
+  const placed = [];
+  let left = items.reduce((sum, item) => sum + item.sum.size, 0);
+  while (placed.length < items.length) {
+    const [start, side, depth] = [placed.length, Math.min(width, height), Math.max(width, height)];
+    let [end, strip, best] = [start, 0, Infinity];
+    for (; end < items.length; end += 1) {
+      const grown = strip + items[end].sum.size;
+      const shape = (depth * grown * grown) / (side * left);
+      const worst = Math.max(shape / items[end].sum.size, items[start].sum.size / shape);
+      if (worst > best) break;
+      [strip, best] = [grown, worst];
+    }
+    const thickness = (depth * strip) / left;
+    let along = 0;
+    for (const item of items.slice(start, end)) {
+      const length = (side * item.sum.size) / strip;
+      placed.push([item, width >= height
+        ? { x, y: y + along, width: thickness, height: length }
+        : { x: x + along, y, width: length, height: thickness }]);
+      along += length;
+    }
+    if (width >= height) [x, width] = [x + thickness, width - thickness];
+    else [y, height] = [y + thickness, height - thickness];
+    left -= strip;
+  }
+  return placed;
+}
+
+function visible(items, box, href) {
+  const whole = items.reduce((sum, item) => sum + item.sum.size, 0);
+  const least = Math.max((whole * SMALLEST_TILE) / (box.width * box.height), 1);
+  const shown = items.filter((item) => item.sum.size >= least);
+  const small = items.filter((item) => item.sum.size && item.sum.size < least);
+  if (small.length > 1) {
+    const sum = tally(small.flatMap((item) => item.functions));
+    shown.push({ name: `${commas(small.length)} smaller`, sum, href });
+  } else {
+    shown.push(...small);
+  }
+  return shown.sort((a, b) => b.sum.size - a.sum.size);
+}
+
+function placed(node, { x, y, width, height }) {
+  const [left, top] = [Math.round(x), Math.round(y)];
+  Object.assign(node.style, {
+    left: `${left}px`, top: `${top}px`,
+    width: `${Math.round(x + width) - left}px`, height: `${Math.round(y + height) - top}px`,
+  });
+  return node;
+}
+
+function tile(item, box) {
+  const title = `${item.name}\n${counted(item.sum.size, "byte")}: ${describe(item.sum)}`;
+  // The tables below offer the same links to the keyboard.
+  const node = el("a.tile", { title, tabIndex: -1 });
+  if (item.href) node.href = item.href;
+  node.style.background = bands(item.sum, "top");
+  if (box.width > 44 && box.height > 19) node.append(el("span", item.label ?? item.name));
+  const doneHeight = (box.height * reached(item.sum.bytes, RECREATED)) / item.sum.size;
+  node.classList.toggle("dark", doneHeight > box.height - 10);
+  return placed(node, box);
+}
+
+function* tiles(items, box, href) {
+  for (const [item, outer] of squarify(visible(items, box, href), box)) {
+    if (!item.parts || outer.width < 60 || outer.height < 3 * HEADING) {
+      yield tile(item, outer);
+      continue;
+    }
+    const heading = el("a.heading", { href: item.href, title: item.name, tabIndex: -1 }, item.name);
+    yield placed(heading, { ...outer, height: HEADING });
+    const [width, height] = [outer.width - 4, outer.height - HEADING - 2];
+    yield* tiles(item.parts, { x: outer.x + 2, y: outer.y + HEADING, width, height }, item.href);
+  }
+}
+
+// An item is {name, sum, functions, href} and optionally parts, which are items.
+function treemap(items, size = "tall") {
+  const node = el(`div.treemap.${size}`, { ariaHidden: "true" });
+  const observer = new ResizeObserver(() => {
+    const box = { x: 0, y: 0, width: node.clientWidth, height: node.clientHeight };
+    if (!node.isConnected) observer.disconnect();
+    else if (box.width) node.replaceChildren(...tiles(items, box));
+  });
+  observer.observe(node);
+  const legend = TIERS.map((tier, i) => el("span.whole", swatch(i), tier.name)).reverse();
+  return [node, el("p.legend", legend, el("span.quiet", "Area is bytes of code."))];
+}
