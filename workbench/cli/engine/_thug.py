@@ -66,10 +66,11 @@ def game_of_files(
         compiled(path, profile) if path.suffix.lower() == ".q" else read_limited(path)
         for path in files
     ]
+    options = {"output": say, "report": note} | options
     game = Game(
         GameData(DataFolder(data or files[0].parent), profile),
         on_movie=lambda path, present: note(f"movie {path}: skipped"),
-        **{"output": say, "report": note} | options,
+        **options,
     )
     for path, content in zip(files, contents, strict=True):
         game.machine.load(content, str(path))
@@ -102,8 +103,10 @@ def movie_row(path: str, present: bool) -> Row:
 
 def menu_rows(game: Game) -> Iterator[Row]:
     menu = game.screen.focus
-    for item in menu.children if menu else ():
-        if menu and not item.is_hidden:
+    if menu is None:
+        return
+    for item in menu.children:
+        if not item.is_hidden:
             state = "selected" if item is menu.selected else None
             yield {"kind": "item", "name": item.label, "state": state}
 

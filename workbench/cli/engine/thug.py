@@ -1,7 +1,8 @@
 """`engine thug`: THUG1's and THUG2's scripts and start-up."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -14,11 +15,13 @@ from workbench.files import replacing
 if TYPE_CHECKING:
     from workbench.engine.thug.frontend.game import Game
 
+_Command = TypeVar("_Command", bound=Callable[..., None])
+
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
-def _game_option(*, required: bool = False, help: str) -> Any:
+def _game_option(*, required: bool = False, help: str) -> Callable[[_Command], _Command]:
     return click.option(
         "--game",
         "profile",
@@ -29,7 +32,7 @@ def _game_option(*, required: bool = False, help: str) -> Any:
     )
 
 
-_installed_game = _game_option(help="Found from --data; without either, the THUG2 demo.")
+_FOUND_FROM_DATA = "Found from --data; without either, the THUG2 demo."
 _data_option = click.option(
     "--data",
     type=_FOLDER,
@@ -137,7 +140,7 @@ def _write(output: Path, data: bytes, source: Path) -> None:
 
 @command.command()
 @_data_option
-@_installed_game
+@_game_option(help=_FOUND_FROM_DATA)
 @click.option(
     "--press",
     default="",
@@ -190,7 +193,7 @@ def boot(
             game.press(button)
         game.advance(frames)
     finally:
-        if movies or game.screen.focus:
+        if as_json or movies or game.screen.focus:
             emit([*movies, *_thug.menu_rows(game)], ["kind", "name", "state"], as_json)
     _show(game, output, window)
     if game.screen.focus is None and not window:
@@ -213,7 +216,7 @@ def _show(game: "Game", output: Path | None, window: bool) -> None:
 @command.command()
 @click.argument("files", nargs=-1, type=_FILE, metavar="[FILE...]")
 @_data_option
-@_installed_game
+@_game_option(help=_FOUND_FROM_DATA)
 @target_option
 @json_option
 def todo(

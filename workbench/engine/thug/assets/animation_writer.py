@@ -32,7 +32,8 @@ def write_animation(
         "rotations": list(map(len, turns)),
         "translations": list(map(len, shifts)),
     }
-    data = HEADER.build(header) + COMPRESSED_SIZES.build(sizes, **header) + b"".join(turns + shifts)
+    data = HEADER.build(header) + COMPRESSED_SIZES.build(sizes, flags=flags, bones=len(rotations))
+    data += b"".join(turns + shifts)
     return data + bytes(-len(data) % 4)
 
 

@@ -17,7 +17,8 @@ def _fields(words: ArrayLike) -> NDArray[np.int64]:
 
 def unpack_weights(words: ArrayLike) -> Floats:
     """As stored: their sums show whether this scale, on which tools disagree, is right."""
-    return _fields(words) / _ONE
+    weights: Floats = _fields(words) / _ONE
+    return weights
 
 
 def unpack_normals(words: ArrayLike) -> Floats:

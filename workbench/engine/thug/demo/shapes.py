@@ -9,7 +9,8 @@ from workbench.engine.core.transform import Floats, unit
 def grid_triangles(rows: int, columns: int) -> NDArray[np.intp]:
     """Anticlockwise for a viewer who has the rows going up and the columns going right."""
     corners = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1].reshape(-1, 1)
-    return (corners + np.array([0, 1, columns + 1, 0, columns + 1, columns])).reshape(-1, 3)
+    squares: NDArray[np.intp] = corners + np.array([0, 1, columns + 1, 0, columns + 1, columns])
+    return squares.reshape(-1, 3)
 
 
 def grid_normals(points: Floats) -> Floats:

@@ -51,8 +51,8 @@ def play_anim(game: "Game", call: Invocation) -> None:
     actor.animation, actor.started, actor.cycles = animation, game.machine.now, call.flag("cycle")
 
 
-@member("WaitAnimFinished")
-def wait_anim_finished(game: "Game", call: Invocation) -> None:
+@member("WaitUntilAnimEnds")
+def wait_until_anim_ends(game: "Game", call: Invocation) -> None:
     actor = call.need_subject(Actor)
     if actor.animation:
         call.frame.thread.wakes_at = actor.started + frames_of(actor.animation.duration)

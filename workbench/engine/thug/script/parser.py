@@ -36,7 +36,7 @@ class Parser:
         self.called: list[int] = []
         self.is_blank = not tokens
         self._code = code
-        self._tokens = [*tokens, (_END, None), (_END, None)]
+        self._tokens: list[Token] = [*tokens, (_END, None), (_END, None)]
         self._at = 0
         self._depth = 0
 

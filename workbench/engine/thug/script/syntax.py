@@ -128,9 +128,7 @@ class Word(Node):
 
     def value(self, frame: "Frame") -> Value:
         found = frame.symbols.get(self.name.checksum)
-        if isinstance(found, Script):
-            return self.name
-        if found is not None:
+        if found is not None and not isinstance(found, Script):
             return found
         if self.name.checksum in frame.machine.natives:
             return self._call().value(frame)

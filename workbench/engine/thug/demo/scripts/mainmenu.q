@@ -49,7 +49,7 @@ endscript
 
 script skater_performs
     PlayAnim anim = <anim>
-    WaitAnimFinished
+    WaitUntilAnimEnds
     PlayAnim anim = Idle cycle
     switch <anim>
     case Ollie
