@@ -74,7 +74,10 @@ class Format:
     #: For `export` and `render`.
     model: Callable[[Asset], Model] | None = None
     textures: Callable[[Asset], Sequence[Texture]] | None = None
+    #: Whether `doctor` and the search for a bare name look inside it.
     is_archive: bool = False
+    #: What `export` takes, where that is not `model`.
+    exported_model: Callable[[Asset], Model] | None = None
 
     def matches(self, name: str) -> bool:
         path = "/" + name.replace("\\", "/").lower()

@@ -11,7 +11,6 @@ from typing import Any
 from workbench.claims import original
 from workbench.engine.bully.files.trigger_text import Node, block, read_nodes, spell
 from workbench.engine.core.text import write_lines
-from workbench.engine.core.transform import Vec3
 
 ORIGIN = (0.0, 0.0, 0.0)
 _WEATHER_LETTERS = b"FWPSRX"
@@ -24,14 +23,14 @@ def _key(keyword: str, default: Any) -> Any:
 @dataclass
 class PathAction:
     kind: int = _key("ACTIONTYPE", 0)
-    orientation: Vec3 = _key("ORIENTATION", ORIGIN)
+    orientation: tuple[float, float, float] = _key("ORIENTATION", ORIGIN)
     wait: float = _key("WAITTIME", 0.0)
 
 
 @dataclass
 class PathPoint:
-    position: Vec3 = _key("PATHPOINT", ORIGIN)
-    yaw_pitch_roll: Vec3 = _key("POINTYAWPITCHROLL", ORIGIN)
+    position: tuple[float, float, float] = _key("PATHPOINT", ORIGIN)
+    yaw_pitch_roll: tuple[float, float, float] = _key("POINTYAWPITCHROLL", ORIGIN)
     wait: float = _key("WAITTIME", 0.0)
     unique_id: int = _key("UNID", 0)
     actions: list[PathAction] = field(default_factory=list)
@@ -47,8 +46,8 @@ class Path:
 
 @dataclass
 class Point:
-    position: Vec3 = _key("POINTPOINT", ORIGIN)
-    yaw_pitch_roll: Vec3 = _key("POINTYAWPITCHROLL", ORIGIN)
+    position: tuple[float, float, float] = _key("POINTPOINT", ORIGIN)
+    yaw_pitch_roll: tuple[float, float, float] = _key("POINTYAWPITCHROLL", ORIGIN)
     label: str = _key("POINTLABEL", "")
     pickup: str = _key("POINTPICKUPNAME", "")
     pickup_attributes: str = _key("PICKUPBUTES", "")
@@ -104,7 +103,7 @@ class Perimeter:
 class Trigger:
     name: str = _key("TRIGGERNAME", "")
     area: int = _key("AREACODE", 0)
-    position: Vec3 = _key("POSITION", ORIGIN)
+    position: tuple[float, float, float] = _key("POSITION", ORIGIN)
     perimeter: Perimeter = field(default_factory=Perimeter)
     yaw: float = _key("YAW", 0.0)
     height: float = _key("ZHEIGHT", 0.0)
@@ -133,8 +132,8 @@ class Spot:
     type: str = _key("TYPE", "")
     ped_type: str = _key("PEDTYPE", "DEFAULT")
     maximum: int = _key("MAX", 1)
-    position: Vec3 = _key("POIPOINT", ORIGIN)
-    yaw_pitch_roll: Vec3 = _key("YAWPITCHROLL", ORIGIN)
+    position: tuple[float, float, float] = _key("POIPOINT", ORIGIN)
+    yaw_pitch_roll: tuple[float, float, float] = _key("YAWPITCHROLL", ORIGIN)
     afternoon: bool = _key("AFTERNOON", False)
     more_tired: bool = _key("MORETIRED", False)
     slightly_tired: bool = _key("SLIGHTLYTIRED", False)

@@ -1,0 +1,1 @@
+"""A schoolyard of our own, in the formats of the game."""
