@@ -37,7 +37,7 @@ int Member::Respect() const { return position.z > 3 ? 2 : 1; }
 NOINLINE void Member::Rename(const char* to) { name = to; }
 
 NOINLINE Student::Student() : money(500), attending(nullptr) {}
-const char* Student::Greeting() const { return money > 0 ? "Hey" : "Got any change?"; }
+NOINLINE const char* Student::Greeting() const { return money > 0 ? "Hey" : "Got any change?"; }
 void Student::Attend(Lesson* lesson) {
     attending = lesson;
     Walk(lesson->room.x, lesson->room.y);
@@ -54,13 +54,13 @@ int Staff::Wage() const { return 3; }
 NOINLINE Prefect::Prefect() : caught(0), beat(0) { Rename("Prefect"); }
 NOINLINE Prefect::~Prefect() { g_Detentions -= caught; }
 void Prefect::Punish(Student* student) { caught += Detain(student, 2); }
-int Prefect::Respect() const { return caught + 5; }
+NOINLINE int Prefect::Respect() const { return caught + 5; }
 void Prefect::Patrol(float minutes) {
     beat += minutes;
     Walk(beat, patience);
 }
 
-void Guest::Walk(float x, float y) {
+NOINLINE void Guest::Walk(float x, float y) {
     if (pass > 0) Member::Walk(x, y);
 }
 

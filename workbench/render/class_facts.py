@@ -5,6 +5,7 @@ from functools import cached_property
 
 from workbench.facts import Base, Class, Field, Method, Slot, VTable
 from workbench.graph.hierarchy import Hierarchy
+from workbench.names.entry import split_scope
 from workbench.workspace import Workspace
 
 
@@ -49,6 +50,15 @@ class ClassFacts:
             "WHERE role = 'deleting destructor'"
         )
         return set(self.index.rows(query))
+
+    def slot_name(self, slot: Slot) -> str | None:
+        """Of a folded function's several names, the one in the slot's own class counts."""
+        if name := self.names.family_name((slot.introduced_by, slot.slot)):
+            return name
+        entries = [] if slot.pure else self.names.all_at(slot.function)
+        scoped = (split_scope(entry.name) for entry in entries)
+        own = {member for scope, member in scoped if scope == self.name.get(slot.introduced_by)}
+        return own.pop() if len(own) == 1 else None
 
     def has_vtordisp(self, table: VTable) -> bool:
         """Whether four bytes precede the virtual base that holds this table's pointer."""

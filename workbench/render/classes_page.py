@@ -91,7 +91,7 @@ def classes_page(workspace: Workspace, templates: Templates | None = None) -> st
         "classes.md.j2",
         binary=workspace.index.meta["binary"],
         bits=workspace.index.bits,
-        classes=list(entries.values()),
+        classes=sorted(entries.values(), key=_by_name),
         roots=roots,
         families=families,
         loners=sorted((root for root in roots if not root.children), key=_by_name),
@@ -172,7 +172,7 @@ def _add_tables(facts: ClassFacts, entries: dict[int, Entry], detailed: bool) ->
 
 def _slot_name(facts: ClassFacts, slot: Slot) -> str | None:
     family = slot.introduced_by, slot.slot
-    return "(destructor)" if family in facts.destructors else facts.names.family_name(family)
+    return "(destructor)" if family in facts.destructors else facts.slot_name(slot)
 
 
 def _span(first: int, last: int) -> str:

@@ -4,7 +4,7 @@ A skeleton can pad between fields, but the rest is the compiler's choice and mus
 """
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from workbench.render.skeletons.model import Parent, Shape
 
@@ -12,10 +12,14 @@ NO_PACKING = 16
 VTORDISP_SIZE = 4
 
 
-class Placement(NamedTuple):
-    end: int  # where the first field can go
-    gaps: list[tuple[Parent | None, Parent, int]]  # bytes missing between two bases
-    misfit: Parent | None = None  # the first base that would land too late
+@dataclass
+class Placement:
+    end: int = 0  # where the first field can go
+    vbptr: int | None = None  # its own, if it shares no base's
+    # Bytes missing between two bases, and between the last base and the vbptr.
+    gaps: list[tuple[Parent | None, Parent, int]] = field(default_factory=list)
+    last_gap: int = 0
+    misfit: Parent | None = None  # the first base that cannot be put where it belongs
 
 
 def align(offset: int, alignment: int) -> int:
@@ -29,7 +33,12 @@ def layout_order(parents: Iterable[Parent]) -> list[Parent]:
 
 
 def place_bases(
-    parents: Sequence[Parent], has_vfptr: bool, pointer: int, alignment: int, pack: int
+    parents: Sequence[Parent],
+    has_vfptr: bool,
+    original_vbptr: int | None,
+    pointer: int,
+    alignment: int,
+    pack: int,
 ) -> Placement:
     """`alignment` is that of the class's non-virtual bases and fields, once packed."""
     order = layout_order(parents)
@@ -38,35 +47,46 @@ def place_bases(
     )
     # The vbptr follows the base that is declared last, wherever that is placed.
     last_declared = next((parent for parent in reversed(parents) if not parent.virtual), None)
+    placed = Placement()
 
-    def after_vbptr(at: int) -> int:
-        return at + align(align(at, min(pointer, pack)) + pointer - at, alignment)
+    def add_vbptr(may_move: bool) -> None:
+        if may_move and (original_vbptr or 0) > align(placed.end, min(pointer, pack)):
+            placed.last_gap = (original_vbptr or 0) - placed.end
+            placed.end += placed.last_gap
+        placed.vbptr = align(placed.end, min(pointer, pack))
+        placed.end += align(placed.vbptr + pointer - placed.end, alignment)
 
-    inherits_vfptr = bool(order) and order[0].skeleton.shape.has_vfptr
-    end = align(pointer, alignment) if has_vfptr and not inherits_vfptr else 0
+    if has_vfptr and not (order and order[0].skeleton.shape.has_vfptr):
+        placed.end = align(pointer, alignment)
     if has_vbptr and last_declared is None:
-        end = after_vbptr(end)
-    gaps: list[tuple[Parent | None, Parent, int]] = []
-    previous = None
-    for parent in order:
+        add_vbptr(may_move=True)
+    for previous, parent in zip([None, *order], order, strict=False):
         shape, wanted = parent.skeleton.shape, parent.offset or 0
+        before = previous.skeleton.shape if previous else None
         base_alignment = min(shape.alignment, pack)
         # Two empty classes may not meet.
-        spacer = previous is not None and previous.skeleton.shape.ends_empty and shape.starts_empty
-        natural = align(end + spacer, base_alignment)
+        spacer = before is not None and before.ends_empty and shape.starts_empty
+        natural = align(placed.end + spacer, base_alignment)
+        precedes_vbptr = has_vbptr and parent is last_declared
+        if precedes_vbptr and not shape.base_size:
+            # An empty base ends where it starts, so the vbptr goes before it after all.
+            placed.end = natural
+            add_vbptr(may_move=False)
+            placed.misfit = None if wanted == placed.end else parent
+            break
         if wanted != natural:
             # A base with a vtable cannot be pushed along by a filler, only by a longer neighbour.
             unmovable = shape.has_vfptr and (
-                previous is None or spacer or wanted % min(previous.skeleton.shape.alignment, pack)
+                before is None or spacer or wanted % min(before.alignment, pack)
             )
             if wanted < natural or wanted % base_alignment or unmovable:
-                return Placement(end, gaps, parent)
-            gaps.append((previous, parent, wanted - end))
-        end = wanted + shape.base_size
-        if has_vbptr and parent is last_declared:
-            end = after_vbptr(end)
-        previous = parent
-    return Placement(end, gaps)
+                placed.misfit = parent
+                break
+            placed.gaps.append((previous, parent, wanted - placed.end))
+        placed.end = wanted + shape.base_size
+        if precedes_vbptr:
+            add_vbptr(may_move=parent is order[-1])
+    return placed
 
 
 def place_virtual_bases(

@@ -31,22 +31,20 @@ class _Builder:
         self.defined: dict[int, Skeleton] = {}
 
     def build(self) -> dict[int, Skeleton]:
-        facts = self.facts
-        typed = [
-            (field, field.type_class_id)
-            for class_id in facts.classes
-            for field in facts.fields[class_id]
-            if field.type_class_id is not None and field.type_class_id in facts.classes
+        found = outlines(self.facts)
+        parts = [
+            (field.type_class_id, class_id)
+            for class_id, outline in found.items()
+            for field in outline.fields.values()
+            if field.type == "object" and field.type_class_id and field.type_class_id in found
         ]
-        parts = [(part, field.class_id) for field, part in typed if field.type == "object"]
-        found = outlines(facts)
-        for class_id in facts.hierarchy.definition_order(parts):
+        for class_id in self.facts.hierarchy.definition_order(parts):
             self.defined[class_id] = self._skeleton(found[class_id])
-        pointees = {(field.class_id, field.offset): self.defined[to] for field, to in typed}
-        for skeleton in self.defined.values():
+        for class_id, skeleton in self.defined.items():
             for member in skeleton.members:
                 if member.kind == "pointer":
-                    member.of = pointees.get((skeleton.class_id, member.offset))
+                    pointee = found[class_id].fields[member.offset].type_class_id
+                    member.of = self.defined.get(pointee) if pointee else None
         return self.defined
 
     def _skeleton(self, outline: Outline) -> Skeleton:
@@ -64,7 +62,7 @@ class _Builder:
             ],
         )
         storage = Storage(skeleton, outline, facts.index.pointer_size)
-        members = candidates(facts, class_id, self.defined)
+        members = candidates(facts, outline, self.defined)
         storage.lay_out(members, known.least_size, class_id in self.occupied)
         shapes = {p.skeleton.class_id: p.skeleton.shape for p in storage.misfits}
         self.seemed_empty |= {base_id for base_id, shape in shapes.items() if not shape.base_size}

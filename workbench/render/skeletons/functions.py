@@ -5,9 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
-from workbench.binary.demangle import demangle
 from workbench.facts import Slot
-from workbench.names.entry import split_scope
 from workbench.render.class_facts import ClassFacts
 from workbench.render.skeletons.identifiers import identifier, member_identifier
 from workbench.render.skeletons.member_names import MemberNames
@@ -99,7 +97,7 @@ class Functions:
             for number, entry in enumerate(entries):
                 slot = slots[number] if number < len(slots) else None
                 if entry.signature not in declared and (entry.contested or _differs(entry, slot)):
-                    function = self._virtual(skeleton, entry.signature, number, slot)
+                    function = self._virtual(entry.signature, number, slot)
                     declared[entry.signature] = replace(
                         function, table_offset=offset, overrides=True
                     )
@@ -129,7 +127,7 @@ class Functions:
         previous = None
         for slot in original.slots[len(entries) :]:
             family = slot.introduced_by, slot.slot
-            name = self.facts.names.family_name(family)
+            name = self.facts.slot_name(slot)
             destroys = bool(_DESTRUCTOR.match(name)) if name else family in self.facts.destructors
             if destroys and not has_destructor:
                 previous, has_destructor = DESTRUCTOR, True
@@ -137,22 +135,17 @@ class Functions:
                 wanted = identifier(name) if name else names.default(f"slot_{slot.slot}")
                 previous = names.virtual(wanted, previous, new)
             own = slot if original.address else None
-            function = self._virtual(skeleton, previous, len(entries), own)
-            stored = self.facts.names.slot_entry(skeleton.class_id, 0, slot.slot)
-            function.comment = "; ".join(filter(None, (function.comment, stored and stored.note)))
+            function = self._virtual(previous, len(entries), own)
             skeleton.virtuals.append(function)
             entries.append(_entry(skeleton, function, skeleton.class_id))
 
-    def _virtual(
-        self, skeleton: Skeleton, signature: Signature, number: int, slot: Slot | None
-    ) -> Function:
+    def _virtual(self, signature: Signature, number: int, slot: Slot | None) -> Function:
         function = Function("destructor" if signature == DESTRUCTOR else "method", signature)
         function.slot = number
         function.pure = bool(slot and slot.pure)
         if slot and not slot.pure:
             function.address = slot.function
             function.folded = self.uses[slot.function] > 1
-            function.comment = self._describe(skeleton, slot.function, function.folded)
         return function
 
     def _other_methods(self, skeleton: Skeleton, names: MemberNames) -> None:
@@ -170,22 +163,7 @@ class Functions:
             name = self.facts.names.at(address)
             wanted = member_identifier(name) if name else f"sub_{address:x}"
             found.append(Function("method", names.method(wanted), address))
-        for function in found:
-            function.comment = self._describe(skeleton, function.address or 0, folded=False)
         skeleton.methods = found
-
-    def _describe(self, skeleton: Skeleton, address: int, folded: bool) -> str:
-        """The declaration, where a symbol gives it, and the analyst's note."""
-        entries = self.facts.names.all_at(address)
-        if folded or len({split_scope(entry.name)[0] for entry in entries}) > 1:
-            entries = [e for e in entries if split_scope(e.name)[0] == skeleton.original_name]
-        symbols = {entry.symbol for entry in entries if entry.symbol}
-        declaration = demangle(symbols.pop()) if len(symbols) == 1 else None
-        if declaration and "`" in declaration.replace("`anonymous", ""):
-            declaration = None  # of a function that the compiler wrote
-        brief = re.sub(r"^\w+: |\bvirtual |\b__(thiscall|cdecl) ", "", declaration or "")
-        brief = brief.replace(f"{skeleton.original_name}::", "")
-        return "; ".join(filter(None, (brief, self.facts.names.note(address))))
 
 
 def _entry(skeleton: Skeleton, function: Function, introducer: int) -> Entry:

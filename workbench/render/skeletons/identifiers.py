@@ -22,7 +22,7 @@ mutable namespace new noexcept not not_eq nullptr operator or or_eq override pri
 public register reinterpret_cast requires return sealed short signed sizeof static static_assert
 static_cast struct switch template this thread_local throw true try typedef typeid typename typeof
 union unsigned using virtual void volatile wchar_t while xor xor_eq
-L__FUNCSIG__ L__FUNCTION__ NULL Overload abstract main offsetof size_t
+L__FUNCSIG__ L__FUNCTION__ NULL Overload abstract main offsetof size_t type_info
 """
 _PYTHON_WORDS = """
 NotImplementedError TYPE_CHECKING annotations bool bytes float int list object original self
@@ -32,7 +32,7 @@ _OTHER_FILES = re.compile(r"skeleton|conftest|setup|test_.*|.*_test", re.I)
 CPP_RESERVED = frozenset(_CPP_WORDS.split())
 PYTHON_RESERVED = frozenset([*keyword.kwlist, *_PYTHON_WORDS.split()])
 
-_ANONYMOUS = re.compile(r"[`(]anonymous namespace[')]::")
+_ANONYMOUS = re.compile(r"[`(]anonymous namespace(?: 0x\w+)?[')]::")
 _PLAIN = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _SIGN = re.compile(r"\(\)|\[\]|->|[^\w\s]")
 _OPERATOR_WORDS = {

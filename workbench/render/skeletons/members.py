@@ -7,16 +7,18 @@ from workbench.facts import Field
 from workbench.render.class_facts import ClassFacts
 from workbench.render.skeletons.identifiers import identifier
 from workbench.render.skeletons.model import Member, Skeleton
+from workbench.render.skeletons.outline import Outline
 
 
-def candidates(facts: ClassFacts, class_id: int, defined: Mapping[int, Skeleton]) -> list[Member]:
+def candidates(
+    facts: ClassFacts, outline: Outline, defined: Mapping[int, Skeleton]
+) -> list[Member]:
     """Fields that code touches or that someone has named. An unknown size is 0."""
     found = {
-        field.offset: _member(facts, field, defined)
-        for field in facts.fields[class_id]
-        if field.type != "vbptr"
+        offset: _member(facts, field._replace(offset=offset), defined)
+        for offset, field in outline.fields.items()
     }
-    for offset, entry in facts.names.named_fields(class_id).items():
+    for offset, entry in outline.named.items():
         member = found.setdefault(offset, Member(offset, 0, "bytes"))
         member.name = identifier(entry.name) if entry.name else ""
         member.comment = "; ".join(filter(None, (member.comment, entry.note)))

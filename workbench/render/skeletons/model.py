@@ -86,6 +86,7 @@ class Skeleton:
     virtuals: list[Function] = field(default_factory=list)  # its new slots, in slot order
     methods: list[Function] = field(default_factory=list)
     members: list[Member] = field(default_factory=list)
+    gap_before_vbptr: int = 0
     pack: int | None = None
     vtordisp_mode: int | None = None
     abstract: bool = False
@@ -102,7 +103,8 @@ class Skeleton:
 
     @property
     def has_gaps(self) -> bool:
-        return any(parent.gap_before or parent.gap_after for parent in self.parents)
+        between = (parent.gap_before or parent.gap_after for parent in self.parents)
+        return bool(self.gap_before_vbptr) or any(between)
 
     @property
     def needs(self) -> list["Skeleton"]:

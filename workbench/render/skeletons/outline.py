@@ -4,12 +4,16 @@ Many a base is never allocated by itself, and has no vtable of its own in the ex
 """
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from math import gcd
+from typing import NamedTuple, TypeVar
 
-from workbench.facts import Base, Slot
+from workbench.facts import Base, Field, Slot
+from workbench.names.entry import Entry
 from workbench.render.class_facts import ClassFacts
+from workbench.render.skeletons.abi import VTORDISP_SIZE
 
 UNBOUNDED = 1 << 31
+_T = TypeVar("_T")
 
 
 class Table(NamedTuple):
@@ -32,6 +36,11 @@ class Outline:
     reaches_limit: bool = False  # something follows it directly
     first_foreign_field: int = UNBOUNDED  # of a derived class; weaker evidence than `limit`
     size: int | None = None  # of a complete object
+    vbptr: int | None = None  # its own
+    seen_at: int = 0  # divides every offset that it has as a virtual base
+    # By offset. They include those that were seen through a derived class, but lie in this one.
+    fields: dict[int, Field] = field(default_factory=dict)
+    named: dict[int, Entry] = field(default_factory=dict)
 
     @property
     def has_vfptr(self) -> bool:
@@ -44,6 +53,8 @@ def outlines(facts: ClassFacts) -> dict[int, Outline]:
         found[class_id] = _from_own_facts(facts, class_id, found)
     for class_id in reversed(facts.hierarchy.bases_first):
         _inform_bases(facts, found[class_id], found)
+    for class_id in reversed(facts.hierarchy.bases_first):
+        _hand_fields_to_bases(facts, found[class_id], found)
     return found
 
 
@@ -65,6 +76,9 @@ def _from_own_facts(facts: ClassFacts, class_id: int, found: dict[int, Outline])
         holders = [v for v, at in outline.virtual_bases.items() if at and at <= table.offset]
         if holders and facts.has_vtordisp(table):
             outline.vtordisps.add(holders[-1])
+    outline.fields = {f.offset: f for f in facts.fields[class_id] if f.type != "vbptr"}
+    outline.vbptr = next((f.offset for f in facts.fields[class_id] if f.type == "vbptr"), None)
+    outline.named = facts.names.named_fields(class_id)
     pointer = facts.index.pointer_size
     ends = [(b.offset or 0) + found[b.base_id].least for b in bases if not b.virtual]
     outline.least = max([*ends, pointer * (outline.has_vfptr or bool(order))])
@@ -101,7 +115,9 @@ def _inform_bases(facts: ClassFacts, outline: Outline, found: dict[int, Outline]
     pointer = facts.index.pointer_size
     # Padding follows a vtordisp on x64, to align the vtable pointer after it.
     starts = [
-        None if at is None else at - pointer * (base_id in outline.vtordisps)
+        at - (VTORDISP_SIZE if at % pointer else pointer) * (base_id in outline.vtordisps)
+        if at is not None
+        else None
         for base_id, at in outline.virtual_bases.items()
     ]
     ends = [*starts, outline.size]
@@ -109,11 +125,11 @@ def _inform_bases(facts: ClassFacts, outline: Outline, found: dict[int, Outline]
         outline.limit, outline.reaches_limit = min(outline.limit, ends[0]), True
     for (base_id, at), end in zip(outline.virtual_bases.items(), ends[1:], strict=True):
         if at is not None:
+            found[base_id].seen_at = gcd(found[base_id].seen_at, at)
             _bound(found[base_id], None if end is None else end - at, reached=True)
             _lend_tables(facts, outline, found[base_id], at, UNBOUNDED if end is None else end)
 
-    fields = facts.fields[outline.class_id]
-    vbptrs = [each.offset for each in fields if each.type == "vbptr"]
+    vbptrs = [] if outline.vbptr is None else [outline.vbptr]
     plain = sorted(
         (base.offset or 0, base.position, base.base_id)
         for base in outline.bases
@@ -125,10 +141,25 @@ def _inform_bases(facts: ClassFacts, outline: Outline, found: dict[int, Outline]
         end = min([*after, outline.limit])
         _bound(base, end - at if end < UNBOUNDED else None, reached=bool(after))
         _lend_tables(facts, outline, base, at, end)
-        foreign = [each.offset for each in fields if each.offset >= at + base.least]
+        foreign = [offset for offset in outline.fields if offset >= at + base.least]
         first = min([*foreign, outline.first_foreign_field])
         if first < UNBOUNDED:
             base.first_foreign_field = min(base.first_foreign_field, max(first - at, base.least))
+
+
+def _hand_fields_to_bases(facts: ClassFacts, outline: Outline, found: dict[int, Outline]) -> None:
+    plain = [(base.base_id, base.offset) for base in outline.bases if not base.virtual]
+    for base_id, at in [*plain, *outline.virtual_bases.items()]:
+        base = found[base_id]
+        certain = 0 if base.virtual_bases else facts.classes[base_id].least_size
+        extent = base.limit if base.reaches_limit else min(certain, base.limit)
+        if at is not None:
+            base.fields = _within(outline.fields, at, extent) | base.fields
+            base.named = _within(outline.named, at, extent) | base.named
+
+
+def _within(by_offset: dict[int, _T], start: int, size: int) -> dict[int, _T]:
+    return {at - start: each for at, each in by_offset.items() if 0 <= at - start < size}
 
 
 def _bound(base: Outline, room: int | None, reached: bool) -> None:

@@ -43,8 +43,8 @@ class Storage:
             )
 
     def _place(self, alignment: int, pack: int) -> abi.Placement:
-        parents, has_vfptr = self.skeleton.parents, self.outline.has_vfptr
-        return abi.place_bases(parents, has_vfptr, self.pointer, alignment, pack)
+        hidden = self.outline.has_vfptr, self.outline.vbptr
+        return abi.place_bases(self.skeleton.parents, *hidden, self.pointer, alignment, pack)
 
     def _attempt(
         self, candidates: list[Member], least_size: int, occupied: bool, pack: int
@@ -62,7 +62,7 @@ class Storage:
         used = max(members[-1].offset + members[-1].size if members else placement.end, occupied)
         wanted, latest = self._extent(used, least_size)
         base_size = abi.align(wanted, alignment)
-        if base_size > latest and pack > 1:
+        if pack > 1 and (base_size > latest or outline.seen_at % alignment):
             return None
         return _Attempt(pack, placement, members, alignment, base_size)
 
@@ -71,16 +71,15 @@ class Storage:
         outline = self.outline
         if not used and outline.size == 1 and not outline.first_foreign_field:
             return 0, 0
+        if outline.reaches_limit:
+            end = max(used, outline.limit)
+            # One byte past a class with a vtable is the byte that keeps two empty classes apart.
+            spacer = outline.has_vfptr and end % self.pointer == 1 and used < end != outline.size
+            return end - spacer, end
+        foreign = outline.first_foreign_field if outline.first_foreign_field >= used else UNBOUNDED
+        latest = max(used, min(outline.limit, foreign))
         # Past the first virtual base, `least_size` says nothing of this part.
-        least = used if outline.virtual_bases else max(used, min(least_size, outline.limit))
-        known = outline.size is not None and not outline.virtual_bases
-        foreign = UNBOUNDED if known or outline.first_foreign_field < used else None
-        latest = max(used, min(outline.limit, foreign or outline.first_foreign_field))
-        if not outline.reaches_limit:
-            return min(least, latest), latest
-        if outline.has_vfptr and not known and latest % self.pointer == 1 and latest > used:
-            latest -= 1  # the byte that keeps two empty classes apart
-        return latest, latest
+        return used if outline.virtual_bases else max(used, min(least_size, latest)), latest
 
     def _adopt(self, attempt: _Attempt) -> None:
         skeleton, placement = self.skeleton, attempt.placement
@@ -89,25 +88,35 @@ class Storage:
                 previous.gap_after = size
             else:
                 parent.gap_before = size
+        if placement.vbptr is not None and self.outline.vbptr not in (None, placement.vbptr):
+            skeleton.caveats.append(
+                f"Its vbptr lands at {placement.vbptr:#x}; "
+                f"the original has it at {self.outline.vbptr:#x}."
+            )
+        skeleton.gap_before_vbptr = placement.last_gap
         skeleton.pack = attempt.pack if attempt.pack != abi.NO_PACKING else None
         members = attempt.members
         used = members[-1].offset + members[-1].size if members else placement.end
         end = attempt.base_size if attempt.base_size > abi.align(used, attempt.alignment) else used
         skeleton.members = list(padded(members, placement.end, end, attempt.pack))
 
-        order = abi.layout_order(skeleton.parents)
-        parts = [p.skeleton.shape for p in order]
-        parts += [member.of.shape for member in members if member.of]
-        empty = not attempt.base_size
-        skeleton.shape = Shape(
+        skeleton.shape = self._shape(attempt)
+
+    def _shape(self, attempt: _Attempt) -> Shape:
+        order = abi.layout_order(self.skeleton.parents)
+        # The compiler looks only at the first base, and at the last base or embedded object.
+        parts = [parent.skeleton.shape for parent in order]
+        starts_empty = bool(order) and parts[0].starts_empty and not order[0].gap_before
+        parts += [Shape(ends_empty=False)] * bool(attempt.placement.last_gap)
+        parts += [member.of.shape for member in attempt.members if member.of]
+        return Shape(
             size=attempt.base_size or 1,
             base_size=attempt.base_size,
             alignment=attempt.alignment,
-            has_vfptr=self.outline.has_vfptr or any(p.skeleton.shape.has_vfptr for p in order),
-            virtual_bases=tuple(dict.fromkeys(_virtual_bases(skeleton))),
-            starts_empty=empty
-            or (bool(order) and parts[0].starts_empty and not order[0].gap_before),
-            ends_empty=empty or (bool(parts) and parts[-1].ends_empty),
+            has_vfptr=self.outline.has_vfptr or (bool(order) and parts[0].has_vfptr),
+            virtual_bases=tuple(dict.fromkeys(_virtual_bases(self.skeleton))),
+            starts_empty=not attempt.base_size or starts_empty,
+            ends_empty=not attempt.base_size or (bool(parts) and parts[-1].ends_empty),
         )
 
     def add_virtual_bases(self, bases: list[Skeleton], by_default: set[int]) -> None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from workbench.render.class_facts import ClassFacts
 from workbench.render.environment import Templates
 from workbench.render.skeletons.build import build_skeletons
+from workbench.render.skeletons.comments import add_comments
 from workbench.render.skeletons.cpp import cpp_files
 from workbench.render.skeletons.files import Status, stale_files, write_files
 from workbench.render.skeletons.model import Skeleton
@@ -29,19 +30,22 @@ def write_skeletons(
     facts = ClassFacts(workspace)
     every = build_skeletons(facts)
     wanted = [every[class_id] for class_id in class_ids or sorted(every)]
-    if language == "python":
-        wanted = _closure(wanted, lambda skeleton: [*skeleton.needs, *skeleton.points_to])
+    python = language == "python"
+    # A header declares the classes that it points to; a module imports them.
+    wanted = _closure(wanted, lambda each: each.needs + each.points_to if python else each.needs)
+    for skeleton in wanted:
+        add_comments(skeleton, workspace.names)
+    if python:
         owners = {f"{skeleton.name.module}.py": skeleton for skeleton in wanted}
         texts = python_files(facts, workspace.target.name, templates, wanted)
     else:
-        wanted = _closure(wanted, lambda skeleton: skeleton.needs)
         owners = {f"{skeleton.name.header}.h": skeleton for skeleton in wanted}
         texts = cpp_files(workspace, templates, wanted)
     statuses = write_files(folder, texts)
     if not class_ids:
         statuses |= dict.fromkeys(stale_files(folder, statuses), "stale")
     return [
-        SkeletonFile(path, status, owner.original_name, owner.caveats * (language == "cpp"))
+        SkeletonFile(path, status, owner.original_name, () if python else owner.caveats)
         if (owner := owners.get(path.name))
         else SkeletonFile(path, status)
         for path, status in statuses.items()
