@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from functools import cached_property
 from itertools import pairwise
 
@@ -18,6 +18,8 @@ LAST_OPERAND_BYTE = 11
 IMMEDIATE_SIZES = (0, 1, 2, 4)  # what may follow an x64 displacement
 LONGEST_DATUM = 1 << 16
 
+Bag = set[Hashable]
+
 
 class Build:
     def __init__(self, index: Index) -> None:
@@ -25,6 +27,10 @@ class Build:
         self.image = image = index.image()
         self.sizes: dict[int, int] = dict(index.rows("SELECT address, size FROM functions"))
         self.functions = sorted(self.sizes)
+        self.positions = {function: n for n, function in enumerate(self.functions)}
+        self.glue = {
+            at for (at,) in index.rows("SELECT address FROM functions WHERE kind = 'funclet'")
+        }
         self.vtables: dict[int, int] = dict(index.rows("SELECT address, length FROM vtables"))
         self.labels = self._labels()
         refs = index.rows('SELECT at, "to", function FROM refs ORDER BY at')
@@ -45,7 +51,7 @@ class Build:
         self._masked = _without_addresses(image, np.array(refs, np.int64).reshape(-1, 3))
         self.shapes: dict[int, Hashable] = {f: self._code(f) for f in self.functions}
         self._add_data_pointers()
-        self._features: dict[int, tuple[Counter[Hashable], Counter[Hashable]]] = {}
+        self._features: dict[bytes, tuple[Bag, Bag]] = {}
 
     def _labels(self) -> dict[int, Hashable]:
         """What a thing is in any build: its text, its import, or its class by RTTI."""
@@ -104,16 +110,26 @@ class Build:
                 found[to] = MemorySizeExt.size(reader.memory_size)
         return found
 
-    def features(self, function: int) -> tuple[Counter[Hashable], Counter[Hashable]]:
+    def features(self, function: int) -> tuple[Bag, Bag]:
         """Pairs of operations, which survive a change of layout; and instructions as they are."""
-        if function not in self._features:
-            code = self.shapes[function]
-            assert isinstance(code, bytes)
+        code = self.shapes[function]
+        assert isinstance(code, bytes)
+        if code not in self._features:
             decoded = list(Decoder(self.image.bits, code))
             operations = [0, *(instruction.mnemonic for instruction in decoded), 0]
-            exact = (code[each.ip : each.next_ip] for each in decoded)
-            self._features[function] = Counter(pairwise(operations)), Counter(exact)
-        return self._features[function]
+            exact = [code[each.ip : each.next_ip] for each in decoded]
+            self._features[code] = bag(pairwise(operations)), bag(exact)
+        return self._features[code]
+
+
+def bag(items: Iterable[Hashable]) -> Bag:
+    """A multiset as a set, which intersects many times faster than a Counter."""
+    counts: dict[Hashable, int] = {}
+    found = set()
+    for item in items:
+        counts[item] = count = counts.get(item, 0) + 1
+        found.add(item if count == 1 else (item, None, count))
+    return found
 
 
 def _without_addresses(image: Image, refs: NDArray[np.int64]) -> bytes:

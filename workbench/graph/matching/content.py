@@ -1,13 +1,14 @@
 """Matches by what a thing is: its name, its code, and what it shares with no other."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 
 from workbench.graph.matching.build import Build
-from workbench.graph.matching.pairing import Pair, Pairing, clear_winners, unique_pairs
+from workbench.graph.matching.pairing import Pair, Pairing, Side, clear_winners, unique_pairs
 
 # Short functions differ only in an offset, and a changed layout gives one the code of another.
 DISTINCTIVE_SIZE = 48
+TARGET_WORTH = 16  # a reference to a known thing says as much as this many bytes
 RARE = 12
 CANDIDATES = 4
 
@@ -35,41 +36,33 @@ def _bindings(build: Build) -> Iterator[tuple[Hashable, int]]:
 def by_code(pairing: Pairing, least_size: int, confidence: float) -> int:
     """The same code that refers to the same things, as far as those are known."""
 
-    def keyed(
-        build: Build, functions: list[int], key: Callable[[int], Hashable]
-    ) -> Iterator[tuple[Hashable, int]]:
-        for function in functions:
-            targets = tuple(map(key, build.targets.get(function, ())))
-            # A known target says as much as many bytes do.
-            if (
-                build.sizes[function] + DISTINCTIVE_SIZE // 3 * sum(map(bool, targets))
-                >= least_size
-            ):
-                yield (build.shapes[function], targets), function
+    def keyed(side: Side) -> Iterator[tuple[Hashable, int]]:
+        sizes, shapes = side.build.sizes, side.build.shapes
+        for function in side.left_over():
+            targets = side.target_keys(function)
+            known = len(targets) - targets.count(None)
+            if sizes[function] + TARGET_WORTH * known >= least_size:
+                yield (shapes[function], targets), function
 
-    old, new = pairing.left_over()
-    pairs = unique_pairs(
-        keyed(pairing.old, old, pairing.old_key), keyed(pairing.new, new, pairing.new_key)
-    )
+    pairs = unique_pairs(keyed(pairing.before), keyed(pairing.after))
     return pairing.add_all(pairs, confidence, "content")
 
 
 def by_similarity(pairing: Pairing, least: float, margin: float) -> int:
     """Changed functions that share rarely used strings, callees or callers."""
-    old, new = pairing.left_over()
     holders: dict[Hashable, list[int]] = {}
-    for function in new:
-        for trait in _traits(pairing.new, function, pairing.new_key):
+    for function, traits in _traits(pairing.after):
+        for trait in traits:
             holders.setdefault(trait, []).append(function)
     scores: dict[Pair, float] = {}
-    for function in old:
+    for function, traits in _traits(pairing.before):
         shared: dict[int, float] = {}
-        for trait in _traits(pairing.old, function, pairing.old_key):
+        for trait in traits:
             others = holders.get(trait, ())
             for other in others if len(others) <= RARE else ():
                 shared[other] = shared.get(other, 0) + 1 / len(others)
         for other in sorted(shared, key=lambda other: (-shared[other], other))[:CANDIDATES]:
-            scores[function, other] = pairing.score(function, other)
+            scores[function, other] = pairing.score(function, other, least - margin)
     return sum(
         pairing.add(*pair, 0.4 + 0.55 * scores[pair], "similarity")
         for pair in clear_winners(scores, margin)
@@ -77,7 +70,9 @@ def by_similarity(pairing: Pairing, least: float, margin: float) -> int:
     )
 
 
-def _traits(build: Build, function: int, key: Callable[[int], Hashable]) -> list[Hashable]:
-    uses = [("uses", key(to)) for to in build.targets.get(function, ())]
-    used_by = [("used by", key(user)) for user in build.users.get(function, ())]
-    return [trait for trait in dict.fromkeys(uses + used_by) if trait[1] is not None]
+def _traits(side: Side) -> Iterator[tuple[int, list[Hashable]]]:
+    for function in side.left_over():
+        if function not in side.build.glue:
+            users = filter(None, map(side.keys.get, side.build.users.get(function, ())))
+            uses = dict.fromkeys(filter(None, side.target_keys(function)))
+            yield function, [*uses, *(("used by", user) for user in users)]

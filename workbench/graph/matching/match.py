@@ -1,5 +1,6 @@
 """Runs the kinds of evidence from the strongest to the weakest, and reports the result."""
 
+import gc
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Literal, NamedTuple
@@ -12,6 +13,7 @@ from workbench.graph.matching.references import References
 from workbench.store.index import Index
 
 MOST_ROUNDS = 6
+LEAST_GAIN = 0.002
 
 Kind = Literal["function", "vtable", "global"]
 
@@ -30,13 +32,20 @@ class Counterpart(NamedTuple):
 def match_builds(old: Index, new: Index) -> list[Counterpart]:
     if old.bits != new.bits:
         raise WorkbenchError(f"cannot match a {old.bits}-bit build with a {new.bits}-bit one")
-    pairing = Pairing(Build(old), Build(new))
-    if old.sha256 == new.sha256:
-        both = pairing.old.functions + pairing.old.data
-        known = {*pairing.new.functions, *pairing.new.data}
-        pairing.add_all(((at, at) for at in both if at in known), 1.0, "identity")
-    _match(pairing)
-    return list(_counterparts(pairing))
+    # A million small objects and no cycles: the collector would only cost time.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        pairing = Pairing(Build(old), Build(new))
+        if old.sha256 == new.sha256:
+            both = {*pairing.old.functions, *pairing.old.data}
+            both &= {*pairing.new.functions, *pairing.new.data}
+            pairing.add_all(((at, at) for at in both), 1.0, "identity")
+        _match(pairing)
+        return list(_counterparts(pairing))
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _match(pairing: Pairing) -> None:
@@ -55,7 +64,8 @@ def _match(pairing: Pairing) -> None:
     # A weaker step joins in only once the stronger ones have nothing more to say.
     for count in (3, 5, len(steps)):
         for _ in range(MOST_ROUNDS):
-            if not sum(step() + references.follow_unchanged() for step in steps[:count]):
+            added = sum(step() + references.follow_unchanged() for step in steps[:count])
+            if added <= len(pairing.matches) * LEAST_GAIN:
                 break
 
 
@@ -85,7 +95,8 @@ def _is_changed(pairing: Pairing, old: int, new: int) -> bool:
     ours, theirs = pairing.old.targets.get(old, []), pairing.new.targets.get(new, [])
     if not pairing.is_same_code(old, new) or len(ours) != len(theirs):
         return True
-    return not all(_is_same_target(pairing, a, b) for a, b in zip(ours, theirs, strict=True))
+    pairs = set(zip(ours, theirs, strict=True))
+    return not all(_is_same_target(pairing, a, b) for a, b in pairs)
 
 
 def _is_same_target(pairing: Pairing, old: int, new: int) -> bool:

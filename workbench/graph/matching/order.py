@@ -3,27 +3,27 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from workbench.graph.matching.pairing import Pair, Pairing, clear_winners
+from workbench.graph.matching.pairing import Pair, Pairing, Side, clear_winners
 
 MOST_COMPARED = 2500
 MARGIN = 0.05
 
 
-def _runs(functions: list[int], matched: dict[int, int]) -> Iterator[tuple[int, list[int], int]]:
+def _runs(side: Side) -> Iterator[tuple[int, list[int], int]]:
     """Each run of unmatched functions, with the matched one before and after it, or 0."""
-    groups = [(known, list(run)) for known, run in groupby(functions, matched.__contains__)]
-    padded = [[0], *(run for _, run in groups), [0]]
-    for number, (known, run) in enumerate(groups):
-        if not known:
-            yield padded[number][-1], run, padded[number + 2][0]
+    functions, positions = [0, *side.build.functions, 0], side.build.positions
+    left = enumerate(side.left_over())
+    for _, members in groupby(left, lambda member: positions[member[1]] - member[0]):
+        run = [function for _, function in members]
+        yield functions[positions[run[0]]], run, functions[positions[run[-1]] + 2]
 
 
 def _gaps(pairing: Pairing) -> Iterator[tuple[list[int], list[int], bool, bool]]:
     """Runs that follow the same function, precede the same one, or both."""
-    runs = list(_runs(pairing.new.functions, pairing.backward))
+    runs = list(_runs(pairing.after))
     following = {before: run for before, run, _ in runs}
     preceding = {after: run for _, run, after in runs}
-    for before, run, after in _runs(pairing.old.functions, pairing.forward):
+    for before, run, after in _runs(pairing.before):
         first = following.get(pairing.forward.get(before, 0))
         last = preceding.get(pairing.forward.get(after, 0))
         if first:
@@ -57,11 +57,12 @@ def similar_neighbours(pairing: Pairing, least: float) -> int:
             in_step |= set(_in_step(pairing, old[::-1], new[::-1], least))
         if from_start and from_end and len(old) == len(new):
             enclosed |= in_step
-        everyone = len(old) * len(new) <= MOST_COMPARED
+        # Funclets are too many and too alike to be told apart by anything but their order.
+        everyone = len(old) * len(new) <= MOST_COMPARED and old[0] not in pairing.old.glue
         for pair in [(a, b) for a in old for b in new] if everyone else in_step:
             small, large = sorted((pairing.old.sizes[pair[0]], pairing.new.sizes[pair[1]]))
             if pair in in_step or 2 * small >= large:
-                score = pairing.score(*pair) + 2 * MARGIN * (pair in in_step)
+                score = pairing.score(*pair, least - 3 * MARGIN) + 2 * MARGIN * (pair in in_step)
                 if score >= least - MARGIN:
                     scores[pair] = max(score, scores.get(pair, 0))
     return sum(
@@ -73,6 +74,6 @@ def similar_neighbours(pairing: Pairing, least: float) -> int:
 
 def _in_step(pairing: Pairing, old: list[int], new: list[int], least: float) -> Iterator[Pair]:
     for pair in zip(old, new, strict=False):
-        if pairing.score(*pair) < least - 2 * MARGIN:
+        if pairing.score(*pair, least - 2 * MARGIN) < least - 2 * MARGIN:
             return
         yield pair

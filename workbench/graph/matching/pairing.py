@@ -1,10 +1,9 @@
 """The matches found so far, and how alike two functions are in their light."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple, TypeVar
 
-from workbench.graph.matching.build import Build
+from workbench.graph.matching.build import Bag, Build, bag
 
 Key = TypeVar("Key", bound=Hashable)
 Pair = tuple[int, int]
@@ -16,12 +15,47 @@ class Match(NamedTuple):
     evidence: str
 
 
+class Side:
+    """One build, with a key for each thing that is equal to its counterpart's key."""
+
+    def __init__(self, build: Build, label_keys: dict[Hashable, int]) -> None:
+        self.build = build
+        self.counterparts: dict[int, int] = {}
+        # Negative for a label; otherwise the address in the new build, once it is matched.
+        self.keys = {
+            address: label_keys.setdefault(label, ~len(label_keys))
+            for address, label in build.labels.items()
+        }
+        self._left = build.functions
+        self._known_targets: dict[int, Bag] = {}
+
+    def match(self, address: int, counterpart: int, key: int) -> None:
+        self.counterparts[address] = counterpart
+        self.keys.setdefault(address, key)
+        if self._known_targets:
+            for user in self.build.users.get(address, ()):
+                self._known_targets.pop(user, None)
+
+    def left_over(self) -> list[int]:
+        self._left = [function for function in self._left if function not in self.counterparts]
+        return self._left
+
+    def target_keys(self, address: int) -> tuple[int | None, ...]:
+        return tuple(map(self.keys.get, self.build.targets.get(address, ())))
+
+    def known_targets(self, function: int) -> Bag:
+        if function not in self._known_targets:
+            self._known_targets[function] = bag(filter(None, self.target_keys(function)))
+        return self._known_targets[function]
+
+
 class Pairing:
     def __init__(self, old: Build, new: Build) -> None:
         self.old, self.new = old, new
+        label_keys: dict[Hashable, int] = {}
+        self.before, self.after = Side(old, label_keys), Side(new, label_keys)
+        self.forward, self.backward = self.before.counterparts, self.after.counterparts
         self.matches: dict[int, Match] = {}
-        self.forward: dict[int, int] = {}
-        self.backward: dict[int, int] = {}
         self.unexplored: list[Pair] = []
         self._likeness: dict[Pair, float] = {}
 
@@ -37,25 +71,13 @@ class Pairing:
         if not self.is_open(old, new):
             return False
         self.matches[old] = Match(new, confidence, evidence)
-        self.forward[old], self.backward[new] = new, old
+        self.before.match(old, new, new)
+        self.after.match(new, old, new)
         self.unexplored.append((old, new))
         return True
 
     def add_all(self, pairs: Iterable[Pair], confidence: float, evidence: str) -> int:
         return sum(self.add(old, new, confidence, evidence) for old, new in list(pairs))
-
-    def left_over(self) -> tuple[list[int], list[int]]:
-        return (
-            [f for f in self.old.functions if f not in self.forward],
-            [f for f in self.new.functions if f not in self.backward],
-        )
-
-    def old_key(self, address: int) -> Hashable:
-        """Equal to `new_key` of the same thing in the new build; None while that is unknown."""
-        return self.old.labels.get(address) or self.forward.get(address)
-
-    def new_key(self, address: int) -> Hashable:
-        return self.new.labels.get(address) or (address if address in self.backward else None)
 
     def is_same_code(self, old: int, new: int) -> bool:
         return self.old.shapes.get(old) == self.new.shapes.get(new)
@@ -71,20 +93,20 @@ class Pairing:
 
     def agreement(self, old: int, new: int) -> float | None:
         """How far the two refer to the same things; None if nothing of that is known."""
-        ours = Counter(map(self.old_key, self.old.targets.get(old, ())))
-        theirs = Counter(map(self.new_key, self.new.targets.get(new, ())))
-        del ours[None], theirs[None]
+        ours, theirs = self.before.known_targets(old), self.after.known_targets(new)
         return overlap(ours, theirs) if ours or theirs else None
 
-    def score(self, old: int, new: int) -> float:
-        likeness, agreement = self.likeness(old, new), self.agreement(old, new)
-        return likeness if agreement is None else (likeness + agreement) / 2
+    def score(self, old: int, new: int, least: float = 0.0) -> float:
+        """0 may stand for any score under `least`, which saves decoding the two."""
+        agreement = self.agreement(old, new)
+        if agreement is None:
+            return self.likeness(old, new)
+        return (self.likeness(old, new) + agreement) / 2 if 1 + agreement >= 2 * least else 0.0
 
 
-def overlap(a: Counter[Key], b: Counter[Key]) -> float:
+def overlap(a: Bag, b: Bag) -> float:
     """The Dice coefficient."""
-    shared = sum(min(a[key], b[key]) for key in a.keys() & b.keys())
-    return 2 * shared / (a.total() + b.total() or 1)
+    return 2 * len(a & b) / (len(a) + len(b) or 1)
 
 
 def unique_pairs(old: Iterable[tuple[Key, int]], new: Iterable[tuple[Key, int]]) -> list[Pair]:
@@ -101,17 +123,13 @@ def _unique(keyed: Iterable[tuple[Key, int]]) -> dict[Key, int]:
 
 def clear_winners(scores: dict[Pair, float], margin: float) -> list[Pair]:
     """The pairs that beat every other pair with either of their members by the margin."""
-    top: dict[tuple[int, int], list[float]] = {}
-    for pair, score in scores.items():
-        for member in enumerate(pair):
-            top.setdefault(member, []).append(score)
-    for found in top.values():
-        found.sort(reverse=True)
-    return [
-        pair
-        for pair, score in scores.items()
-        if all(
-            top[member][0] == score and (len(top[member]) == 1 or score - top[member][1] >= margin)
-            for member in enumerate(pair)
-        )
-    ]
+    best: tuple[dict[int, Pair], dict[int, Pair]] = {}, {}
+    beaten = set()
+    for pair in sorted(scores, key=scores.__getitem__, reverse=True):
+        for member, leaders in zip(pair, best, strict=True):
+            leader = leaders.setdefault(member, pair)
+            if leader is not pair:
+                beaten.add(pair)
+                if scores[leader] - scores[pair] < margin:
+                    beaten.add(leader)
+    return [pair for pair in best[0].values() if pair not in beaten]

@@ -64,7 +64,7 @@ class References:
     def _is_plausible(self, old: int, new: int) -> bool:
         pairing = self.pairing
         if old in pairing.old.sizes:
-            return pairing.score(old, new) >= LEAST_LIKENESS
+            return pairing.score(old, new, LEAST_LIKENESS) >= LEAST_LIKENESS
         return pairing.old.labels.get(old) == pairing.new.labels.get(new)
 
     def _lined_up(self, old: int, new: int) -> Iterator[Pair]:
@@ -72,8 +72,12 @@ class References:
         ours, theirs = pairing.old.targets[old], pairing.new.targets[new]
         if max(len(ours), len(theirs)) > MOST_ALIGNED:
             return
-        a: list[Hashable] = [pairing.old_key(to) or pairing.old.shapes.get(to) for to in ours]
-        b: list[Hashable] = [pairing.new_key(to) or pairing.new.shapes.get(to) for to in theirs]
+        a: list[Hashable] = [
+            pairing.before.keys.get(to) or pairing.old.shapes.get(to) for to in ours
+        ]
+        b: list[Hashable] = [
+            pairing.after.keys.get(to) or pairing.new.shapes.get(to) for to in theirs
+        ]
         for _, start, end, new_start, new_end in SequenceMatcher(None, a, b, False).get_opcodes():
             if end - start == new_end - new_start:
                 yield from zip(ours[start:end], theirs[new_start:new_end], strict=True)

@@ -18,11 +18,13 @@ from workbench.verify.outcome import Outcome
 from workbench.verify.structure import Shape, ShapeField, Table, Virtual, check_shape
 
 SUFFIXES = (".h", ".hh", ".hpp", ".hxx")
-MARK = r"//\s*(?P<mark>VTABLE|FUNCTION|STUB):\s*\S+\s+0x(?P<address>[0-9a-fA-F]{1,15})\b[^\n]*"
+# reccmp's comments, and the one with which `skeletons` marks a class that it had to rename.
+MARK = r"//\s*(?P<mark>(?:VTABLE|FUNCTION|STUB)(?=:)|Class)(?::\s*\S+)?\s+0x(?P<address>[0-9a-fA-F]{1,15})\b[^\n]*"
 CLASS = (
     r"(?<!enum )\b(?:class|struct)\s+(?:\w+\([^()]*(?:\([^()]*\))?\)\s*|[A-Z_]+\s+(?!final))*"
     r"(?:\w+::)*(?P<class>\w+)\s*(?:<[^;{}]*>\s*)?(?:final\s*|sealed\s*)?(?=[:{]|//|/\*)"
 )
+FILLER = re.compile(r"_gap::(?:Before|After)\d+$")
 LANDMARK = re.compile(rf"{MARK}|//[^\n]*|/\*.*?\*/|{CLASS}|(?P<function>~?\w+)\s*\(", re.S)
 
 
@@ -32,6 +34,7 @@ class Definition:
 
     file: Path
     line: int
+    class_id: int | None
     vtable: int | None
     functions: dict[str, list[int]] = field(default_factory=dict)
 
@@ -60,15 +63,17 @@ def check_headers(catalogue: Catalogue, folder: Path, flags: Sequence[str]) -> I
 
 def _definitions(header: Path) -> Iterator[tuple[str, Definition]]:
     text = header.read_text(encoding="utf-8-sig", errors="replace")
-    current = vtable = function = None
+    current = class_id = vtable = function = None
     for found in LANDMARK.finditer(text):
         if found["mark"] == "VTABLE":
             vtable = vtable or int(found["address"], 16)
+        elif found["mark"] == "Class":
+            class_id = int(found["address"], 16)
         elif found["mark"]:
             function = int(found["address"], 16)
         elif found["class"]:
-            current = Definition(header, text.count("\n", 0, found.start()) + 1, vtable)
-            vtable = function = None
+            current = Definition(header, text.count("\n", 0, found.start()) + 1, class_id, vtable)
+            class_id = vtable = function = None
             yield found["class"], current
         elif found["function"] and current and function:
             current.functions.setdefault(found["function"], []).append(function)
@@ -93,7 +98,7 @@ class _Headers:
             try:
                 if known := self._original(record):
                     yield check_shape(self.catalogue, known, self._shape(record, known), outcome)
-                elif record.vtable_pointers:
+                elif record.vtable_pointers and not FILLER.search(record.name):
                     outcome.status, outcome.detail = "not verified", "no such class in the index"
                     yield outcome
             except UnknownName as error:
@@ -107,6 +112,8 @@ class _Headers:
 
     def _original(self, record: Record) -> Class | None:
         index, definition = self.catalogue.index, self._definition(record.name)
+        if definition and definition.class_id:
+            return self.catalogue.indexed_class(hex(definition.class_id))
         if not definition or not definition.vtable:
             return self.catalogue.indexed_class(record.name)
         if table := index.first(VTable, "WHERE address = ?", definition.vtable):
@@ -136,13 +143,21 @@ class _Headers:
         rows = self.catalogue.index.select(Base, "WHERE class_id = ? ORDER BY position", known[0])
         theirs = {spelling(self.catalogue.names.class_name(row.base_id)): row for row in rows}
         direct = [name for name, row in theirs.items() if row.direct]
-        ours = [self._original_name(name) for name in record.bases]
+        ours = [self._original_name(name) for name in self._real_bases(record)]
         for name in map(self._original_name, record.virtual_bases):
             if spelling(name) in direct or spelling(name) not in theirs:
                 ours.append(name)
         # A wrong order shows in the offsets of vtables and fields.
         same = sorted(map(spelling, ours)) == sorted(direct)
         return sorted(ours, key=lambda name: direct.index(spelling(name))) if same else ours
+
+    def _real_bases(self, record: Record) -> Iterator[str]:
+        """A skeleton pads between two bases with filler classes, which may wrap a real one."""
+        for name in record.bases:
+            if FILLER.search(name) and name in self.records:
+                yield from self._real_bases(self.records[name])
+            else:
+                yield name
 
     def _type(self, text: str | None) -> CType | None:
         types = self.catalogue.types
