@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from workbench.engine.core.errors import EngineError
@@ -24,6 +25,13 @@ class Entry:
 
 def _key(name: str) -> str:
     return "/".join(path_parts(name)).lower()
+
+
+def is_like(name: str, patterns: Sequence[str]) -> bool:
+    """Whether a name, or its last part, is one of these or fits one as a glob. None means all."""
+    spellings = (_key(name), _key(name).rpartition("/")[2])
+    keys = [_key(pattern) for pattern in patterns or ["*"]]
+    return any(text == key or fnmatchcase(text, key) for text in spellings for key in keys)
 
 
 class Archive(ABC):
@@ -78,7 +86,11 @@ def extraction_plan(archive: Archive, entries: Iterable[Entry], folder: Path) ->
     return plan
 
 
-def extract(archive: Archive, plan: dict[Path, Entry]) -> None:
+def extract(archive: Archive, plan: dict[Path, Entry], *, overwrite: bool = False) -> None:
+    """Without `overwrite`, a file that is there and differs stops it before it starts."""
+    for path, entry in plan.items():
+        if not overwrite and path.exists() and path.read_bytes() != archive.read_entry(entry):
+            raise EngineError(f"{path}: is there already, and differs; --force replaces it")
     for path, entry in plan.items():
         data = archive.read_entry(entry)
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,5 +1,7 @@
 """Pictures, and DXT compression."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
@@ -52,6 +54,22 @@ def mip_chain(pixels: Pixels) -> list[Pixels]:
         pixels = ((sums + 2) >> 2).astype(np.uint8)
         levels.append(pixels)
     return levels
+
+
+def contact_sheet(textures: Sequence[Texture], size: tuple[int, int]) -> Pixels:
+    """All of them in a grid, on grey."""
+    from PIL import Image
+
+    columns = min(math.ceil(math.sqrt(len(textures) * size[0] / size[1])), len(textures))
+    cell = max(size[0] // columns, 1), max(size[1] // math.ceil(len(textures) / columns), 1)
+    sheet = Image.new("RGB", size, (58, 64, 78))
+    for number, texture in enumerate(textures):
+        whole = Image.fromarray(texture.pixels)
+        scale = 0.95 * min(cell[0] / whole.width, cell[1] / whole.height)
+        fitted = whole.resize((math.ceil(whole.width * scale), math.ceil(whole.height * scale)))
+        row, column = divmod(number, columns)
+        sheet.paste(fitted, (column * cell[0], row * cell[1]), fitted)
+    return np.asarray(sheet)
 
 
 def save_png(pixels: Pixels, path: Path) -> None:

@@ -36,9 +36,9 @@ def _bones() -> Iterator[tuple[str, str, Vec3]]:
     for side, x in _SIDES:
         parent = "Spine2"
         for name, z in (arm | {"Finger1": 0.78, "Finger11": 0.76}).items():
-            yield f"{side} {name}", parent, (0.225 * x, 0, z)
+            yield f"{side} {name}", parent, (0.208 * x, 0, z)
             parent = f"{side} {name}"
-        yield f"{side} Shoulder", f"{side} Clavicle", (0.225 * x, 0, 1.34)
+        yield f"{side} Shoulder", f"{side} Clavicle", (0.208 * x, 0, 1.34)
     yield "ARROW", "Dummy", (0, 0, 0)
 
 
@@ -211,7 +211,7 @@ def _limbs(person: Person) -> Iterator[tuple[np.ndarray, ...]]:
         yield _limb("leg", 0.088 * x, 1, [*shoe, *shin, *hip])
         wrist = [(0.74, 0, hand, hand), (0.79, 0.042, hand, hand), (0.86, 0.036, fore, hand)]
         sleeve = [(1.08, 0.05 * g, upper, fore), (1.33, 0.06 * g, upper, upper)]
-        yield _limb("arm", 0.225 * x, 1, [*wrist, *sleeve, (1.39, 0, upper, "Spine2")])
+        yield _limb("arm", 0.208 * x, 1, [*wrist, *sleeve, (1.39, 0, upper, "Spine2")])
 
 
 def body(person: Person) -> Model:

@@ -10,7 +10,7 @@ from workbench.engine.bully.data import GameData
 from workbench.engine.bully.view import sky
 from workbench.engine.bully.view.scenery import Looks, Scenery
 from workbench.engine.bully.world.world import buildings
-from workbench.engine.bully.world.zones import OUTDOORS, Zone, wanted
+from workbench.engine.bully.world.zones import OUTDOORS, Zone, read_zones, wanted
 from workbench.engine.core.render import Camera, still, write
 from workbench.engine.core.texture import Pixels
 
@@ -22,7 +22,6 @@ _OUTLINE = (255, 226, 120)
 
 def zone_picture(
     data: GameData,
-    zones: Sequence[Zone],
     zone: Zone,
     size: tuple[int, int],
     *,
@@ -33,7 +32,10 @@ def zone_picture(
 ) -> Pixels:
     """An outdoor zone is shown with its neighbours, which hold the ground under it."""
     looks = Looks(data, warn)
-    around = wanted(zones, set(), OUTDOORS, *zone.middle[:2]) if zone.area == OUTDOORS else []
+    around = []
+    if zone.area == OUTDOORS:
+        near = wanted(read_zones(data), set(), OUTDOORS, *zone.middle[:2])
+        around = [other for other in near if other.name.lower() != zone.name.lower()]
     scenery = {z: Scenery(looks, list(buildings(data, z))) for z in [zone, *around]}
     camera = Camera.around(scenery[zone].outline(), size[0] / size[1], yaw, pitch)
     air = sky.daylight(data.weather, hour).atmosphere if zone.area == OUTDOORS else sky.INDOORS

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.engine.bully.data import GameData
-from workbench.engine.bully.files.ipb import is_collision_only
+from workbench.engine.bully.files.ipb import Placements, is_collision_only
 from workbench.engine.bully.world.sectors import Rect
 from workbench.engine.core.errors import EngineError
 from workbench.engine.core.layout import Record
@@ -18,6 +18,7 @@ OUTDOORS = 0
 #: The game's own rule is unknown. The gap keeps a zone from flickering at its edge.
 LOAD_WITHIN, DROP_BEYOND = 60.0, 120.0
 _ALWAYS_OUTDOORS = "tglobal"
+_YARD = "zone_school1"
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,18 +53,33 @@ def _area(name: str, instances: Sequence[Record]) -> int:
     return int(code) if 0 < code < 256 else -1
 
 
+def make_zone(data: GameData, name: str, file: Placements) -> Zone:
+    if not (instances := file.instances):
+        raise EngineError(f"{name}.ipb: places no models")
+    drawn = [each for each in instances if not is_collision_only(model_name(data, each))]
+    points = np.array([instance.position for instance in drawn or instances])
+    (left, bottom, _), (right, top, _) = points.min(0).tolist(), points.max(0).tolist()
+    middle = ((left + right) / 2, (bottom + top) / 2, float(np.median(points[:, 2])))
+    return Zone(name, _area(name, instances), instances, (left, bottom, right, top), middle)
+
+
 def read_zones(data: GameData) -> list[Zone]:
-    zones = []
-    for name, file in data.placements.items():
-        if instances := file.instances:
-            drawn = [i for i in instances if not is_collision_only(model_name(data, i))]
-            points = np.array([instance.position for instance in drawn or instances])
-            (left, bottom, _), (right, top, _) = points.min(0).tolist(), points.max(0).tolist()
-            middle = ((left + right) / 2, (bottom + top) / 2, float(np.median(points[:, 2])))
-            zones.append(
-                Zone(name, _area(name, instances), instances, (left, bottom, right, top), middle)
-            )
-    return zones
+    files = data.placements.items()
+    return [make_zone(data, name, file) for name, file in files if file.instances]
+
+
+def first_zone(data: GameData, zones: Sequence[Zone], position: Vec3 | None) -> Zone:
+    """The smallest of those nearest to a position; without one, the school's yard."""
+    if not zones:
+        raise EngineError(f"{data.folder.root}: has no zones")
+    if position is None:
+        return min(zones, key=lambda zone: (zone.name.lower() != _YARD, zone.area != OUTDOORS))
+
+    def remoteness(zone: Zone) -> tuple[float, float]:
+        above = max(abs(position[2] - zone.middle[2]) - LOAD_WITHIN, 0)
+        return zone.distance(*position[:2]) + above, math.dist(zone.rect[:2], zone.rect[2:])
+
+    return min(zones, key=remoteness)
 
 
 def find_zone(data: GameData, zones: Sequence[Zone], name: str) -> Zone:

@@ -27,7 +27,8 @@ def lettering(text: str, size: int = 11) -> Pixels:
     """White text with a dark outline."""
     from PIL import Image, ImageDraw, ImageFont
 
-    font, text = ImageFont.load_default(size), " ".join(text[:_LONGEST_TEXT].split())
+    # At this size the outline swallows a single space.
+    font, text = ImageFont.load_default(size), "  ".join(text[:_LONGEST_TEXT].split())
     picture = Image.new("RGBA", (int(font.getlength(text)) + 3, size * 3 // 2))
     ImageDraw.Draw(picture).text((1, 0), text, "white", font, stroke_width=1, stroke_fill="#000c")
     return np.asarray(picture)
