@@ -1,0 +1,1 @@
+"""Action trees: the data that drives pedestrians, props and the mission list."""

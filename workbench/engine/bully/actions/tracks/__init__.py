@@ -1,0 +1,1 @@
+"""The tracks, by subject. Offsets are those of the attribute words."""

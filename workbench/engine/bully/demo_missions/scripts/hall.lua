@@ -1,0 +1,4 @@
+function main()
+  AreaSignalAreaTransitionReadyToLoad()
+  WaitUntil(SystemShouldEndScript)
+end

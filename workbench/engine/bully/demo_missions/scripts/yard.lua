@@ -1,0 +1,5 @@
+function main()
+  DATLoad("yard.dat", 0)
+  AreaSignalAreaTransitionReadyToLoad()
+  WaitUntil(SystemShouldEndScript)
+end

@@ -1,0 +1,1 @@
+"""The running game: what scripts and action trees act on, one frame at a time."""

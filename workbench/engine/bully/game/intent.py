@@ -1,0 +1,67 @@
+"""The virtual pad through which the real pad, or an AI tree, works a ped."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from workbench.engine.bully.game.game import Game
+
+TAP, HOLD, RELEASE = 1, 2, 3
+_PRESSED, _HELD, _RELEASED = 1, 2, 8
+
+
+@dataclass
+class Button:
+    state: int = 0
+    since: float = 0.0
+    previous: float = 0.0
+    """How long the state before this one lasted."""
+    pressed_at: float = 0.0
+
+    @property
+    def just_pressed(self) -> bool:
+        return bool(self.state & _PRESSED)
+
+    @property
+    def down(self) -> bool:
+        return bool(self.state & (_PRESSED | _HELD))
+
+    def matches(self, mode: int) -> bool:
+        if mode in (HOLD, RELEASE):
+            return self.down == (mode == HOLD)
+        return self.just_pressed
+
+
+class Intent:
+    def __init__(self, game: "Game") -> None:
+        self._game = game
+        self._buttons: dict[int, Button] = {}
+        self.direction = 0.0
+        self.facing: float | None = None
+        self.speed = 0.0
+        """Like the deflection of a stick, not metres a second."""
+        self.node = 0
+
+    def button(self, number: int) -> Button:
+        if number not in self._buttons:
+            self._buttons[number] = Button()
+        return self._buttons[number]
+
+    def press(self, number: int, mode: int) -> None:
+        button, now = self.button(number), self._game.seconds
+        button.state = {HOLD: _PRESSED | _HELD, RELEASE: _RELEASED}.get(mode, _PRESSED)
+        button.previous, button.since = now - button.since, now
+        if mode != RELEASE:
+            button.pressed_at = now
+
+    def age(self) -> None:
+        """Once a frame: only held buttons stay."""
+        for button in self._buttons.values():
+            button.state &= _HELD
+        self.node = 0
+
+    def clear(self) -> None:
+        for button in self._buttons.values():
+            button.state = 0
+        self.node = 0
+        self.speed = 0.0

@@ -1,0 +1,112 @@
+"""The game's one door to the world: bodies, collision and what is drawn."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from typing import TYPE_CHECKING
+
+from workbench.engine.bully.world.collision import STEP_HEIGHT
+from workbench.engine.bully.world.pools import PoolFull
+from workbench.engine.bully.world.world import World
+
+if TYPE_CHECKING:
+    from workbench.engine.bully.data import GameData
+    from workbench.engine.bully.game.actor import Actor
+    from workbench.engine.bully.game.geometry import Vec
+    from workbench.engine.bully.world.entities import Ped, Physical
+
+_LOOK_FOR_GROUND_FROM = 1.0
+_SAME_PLACE = 2.0
+
+
+class Stage:
+    def __init__(self, data: GameData) -> None:
+        self.world = World(data)
+        self._bodies: dict[Actor, Ped] = {}
+        self._objects: dict[object, Physical] = {}
+        self._hidden: set[tuple[int, Vec]] = set()
+        self._zones: object = None
+
+    def enter_area(self, area: int, position: Vec) -> None:
+        self.world.set_area(area, position)
+
+    def add_ped(self, ped: Actor) -> None:
+        world = self.world
+        is_player = ped.handle == 0
+        self._bodies[ped] = (
+            world.player if is_player else world.create_ped(ped.kind.model, ped.position)
+        )
+
+    def remove_ped(self, ped: Actor) -> None:
+        self.world.remove(self._bodies.pop(ped))
+
+    def _ground(self, place: Vec) -> float | None:
+        x, y, z = place
+        return self.world.ground_z(x, y, z + _LOOK_FOR_GROUND_FROM - STEP_HEIGHT)
+
+    def has_ground(self, place: Vec) -> bool:
+        return self._ground(place) is not None
+
+    def grounded(self, place: Vec) -> Vec:
+        ground = self._ground(place)
+        return place if ground is None else (place[0], place[1], ground)
+
+    def first_hit(self, start: Vec, end: Vec) -> float | None:
+        return self.world.segment(start, end)
+
+    def move(self, ped: Actor, dx: float, dy: float) -> Vec:
+        """Where that step would take the ped."""
+        body = self._bodies.get(ped)
+        if body is None:
+            return ped.position
+        body.position = list(ped.position)
+        self.world.move_ped(body, dx, dy)
+        return body.position[0], body.position[1], body.position[2]
+
+    def play(self, ped: Actor, clip: int, loop: bool, rate: float) -> None:
+        if ped in self._bodies:
+            self.world.play(self._bodies[ped], clip, loop=loop, rate=rate)
+
+    def show(
+        self, thing: object, model: int, position: Vec, heading: float = 0, solid: bool = False
+    ) -> None:
+        """Put a prop, pickup or projectile there. With the pool full it goes unseen."""
+        if thing in self._objects:
+            self.world.place(self._objects[thing], position, heading)
+        elif self.world.data.definition(model) is not None:
+            with contextlib.suppress(PoolFull):
+                self._objects[thing] = self.world.create_object(
+                    model, position, heading, solid=solid
+                )
+
+    def hide(self, thing: object) -> None:
+        if thing in self._objects:
+            self.world.remove(self._objects.pop(thing))
+
+    def switch_placed(self, model: int, place: Vec, shown: bool) -> None:
+        (self._hidden.discard if shown else self._hidden.add)((model, place))
+        self._set_placed(model, place, shown)
+
+    def _set_placed(self, model: int, place: Vec, shown: bool) -> None:
+        for zone in self.world.loaded.values():
+            for building in zone:
+                if building.model_id == model and math.dist(building.position, place) < _SAME_PLACE:
+                    self.world.set_solid(building, shown)
+                    building.visible = shown
+
+    def update(self, dt: float, hour: float) -> None:
+        world = self.world
+        for ped, body in self._bodies.items():
+            if body.move_speed[2] and ped.velocity == (0, 0):
+                ped.slide(0, 0)
+            if body.position != list(ped.position):
+                world.place(body, ped.position)
+            body.heading, body.health = ped.heading, ped.health
+            body.min_health, body.max_health = ped.min_health, ped.max_health
+        world.hour = hour
+        world.advance(dt)
+        if self._hidden and self._zones != (zones := list(world.loaded)):
+            self._zones = zones
+            for model, place in self._hidden:
+                self._set_placed(model, place, shown=False)

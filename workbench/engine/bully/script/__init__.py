@@ -1,0 +1,1 @@
+"""The game's Lua runtime: script objects, their threads, and the engine functions."""

@@ -1,0 +1,162 @@
+"""Data files, points and paths, areas, doors and the population."""
+
+from workbench.engine.bully.game.constants import FACTIONS_WITH_POPULATION
+from workbench.engine.bully.game.game import Game
+from workbench.engine.bully.game.geometry import Vec
+from workbench.engine.bully.game.places import MISSION_SLOT, Path, PointList, Trigger
+from workbench.engine.bully.script.binding import Model, Name, native, read_int
+from workbench.engine.lua import Value
+
+_LONGEST_SCRIPT_NAME = 99
+
+
+@native("DATLoad")
+def load_data(game: Game, file: str, slot: int = MISSION_SLOT) -> None:
+    content = game.files.places(file)
+    if content is None:
+        game.scripts.report(f"{file}: no such file in Trigger.img")
+    else:
+        game.places.load(content, slot)
+
+
+@native("DATInit")
+def finish_loading(game: Game) -> None:
+    game.places.pair_doors()
+    game.props.match_triggers()
+
+
+@native("DATUnload")
+def unload_data(game: Game, slot: int) -> None:
+    game.unload_places(slot)
+
+
+@native("GetPointListSize", otherwise=0)
+def count_points(game: Game, points: PointList) -> int:
+    return len(points.points)
+
+
+@native("GetPointList")
+def get_points(game: Game, points: PointList) -> tuple[float, ...]:
+    return tuple(number for position, yaw in points.points for number in (*position, yaw, 0, 0))
+
+
+@native("GetPointFromPointList", otherwise=(0, 0, 0, 0, 0, 0))
+def get_point(game: Game, points: PointList, number: int) -> tuple[float, ...]:
+    position, yaw = points.point(number)
+    return *position, yaw, 0, 0
+
+
+@native("GetPointFromPath", otherwise=(0, 0, 0))
+def get_path_point(game: Game, path: Path, node: int) -> tuple[int, ...]:
+    """The game truncates these."""
+    return tuple(map(int, path.nodes[node].position if 0 <= node < len(path.nodes) else (0, 0, 0)))
+
+
+@native("PathGetLastNode", otherwise=(None,))
+def get_last_node(game: Game, path: Path) -> int:
+    return len(path.nodes) - 1
+
+
+@native("GetAnchorPosition", otherwise=(0, 0, 0))
+def get_trigger_position(game: Game, trigger: Trigger) -> Vec:
+    return trigger.position
+
+
+@native("AreaRegisterAreaScript")
+def register_area_script(game: Game, area: int, script: str) -> None:
+    if len(script) <= _LONGEST_SCRIPT_NAME:
+        game.areas.scripts[area] = script
+
+
+@native("AreaGetVisible")
+def get_visible_area(game: Game) -> int:
+    return game.areas.visible
+
+
+@native("AreaIsLoading", "IsStreamingBusy")
+def is_loading(game: Game) -> bool:
+    return game.areas.loading
+
+
+@native("AreaSignalAreaTransitionReadyToLoad")
+def signal_ready(game: Game) -> None:
+    game.areas.ready_to_load = True
+
+
+@native("AreaDisableCameraControlForTransition")
+def disable_fades(game: Game, disabled: bool) -> None:
+    game.areas.fades = not disabled
+
+
+@native("AllowAreaTransitions")
+def allow_transitions(game: Game, allowed: bool) -> None:
+    game.areas.allowed = allowed
+
+
+@native("AreaCancelStoredTransition")
+def forget_way_back(game: Game) -> None:
+    game.areas.way_back = None
+
+
+@native("AreaDoorTransitionFix")
+def forget_pushed_door(game: Game) -> None:
+    game.areas.pushed_door = None
+
+
+@native("AreaSetDoorLocked")
+def set_door_locked(game: Game, door: Name, locked: bool) -> None:
+    game.props.door(door).locked = locked
+
+
+@native("AreaIsDoorLocked", otherwise=False)
+def is_door_locked(game: Game, door: Name) -> bool:
+    return game.props.door(door).locked
+
+
+@native("AreaSetDoorLockedToPeds")
+def set_door_locked_to_peds(game: Game, door: Name, locked: bool) -> None:
+    game.props.door(door).locked_to_peds = locked
+
+
+@native("AreaIsDoorLockedToPeds", otherwise=False)
+def is_door_locked_to_peds(game: Game, door: Name) -> bool:
+    return game.props.door(door).locked_to_peds
+
+
+@native("AreaSetDoorOpen")
+def set_door_open(game: Game, door: Name, is_open: bool) -> None:
+    game.props.set_open(door, is_open)
+
+
+@native("AreaIsDoorOpen", "PAnimIsOpen", otherwise=False)
+def is_door_open(game: Game, door: Name) -> bool:
+    return game.props.door(door).open
+
+
+@native("AreaDisablePatrolPath", otherwise=False)
+def stop_patrol(game: Game, path: Path) -> bool:
+    for ped in game.peds:
+        queue = ped.objectives.queue
+        queue[:] = [each for each in queue if each.route is None or each.route.path is not path]
+    return True
+
+
+@native("AreaClearAllPeds")
+def clear_ambient_peds(game: Game) -> None:
+    game.peds.remove_ambient()
+
+
+@native("AreaOverridePopulation")
+def override_population(game: Game, total: int, *counts: Value) -> None:
+    game.population.override = total, list(map(read_int, counts[:FACTIONS_WITH_POPULATION]))
+
+
+@native("StopPedProduction")
+def stop_ped_production(game: Game, stopped: bool) -> None:
+    game.population.stopped = stopped
+
+
+@native("GeometryInstance")
+def switch_geometry(game: Game, model: Model, hidden: bool, x: float, y: float, z: float) -> None:
+    """Which way round the flag goes is not known."""
+    game.stage.switch_placed(model, (x, y, z), shown=not hidden)

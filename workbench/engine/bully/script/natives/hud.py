@@ -1,0 +1,114 @@
+"""Text, the HUD, blips and button lessons."""
+
+from workbench.engine.bully.game.actor import Actor
+from workbench.engine.bully.game.game import Game
+from workbench.engine.bully.game.hud import COMPONENTS
+from workbench.engine.bully.game.lesson import STEP_SECONDS, Step
+from workbench.engine.bully.game.places import PointList
+from workbench.engine.bully.script.binding import native, read_bool, read_float, read_int
+from workbench.engine.bully.script.threads import Callback
+from workbench.engine.lua import Value
+
+
+@native("TextPrint", "TextPrintF", "TextPrintString")
+def print_text(game: Game, text: str, seconds: float, style: int = 1) -> None:
+    game.hud.print(text, seconds, style)
+
+
+@native("TextClear")
+def clear_text(game: Game) -> None:
+    game.hud.texts.clear()
+
+
+@native("ToggleHUDComponentVisibility")
+def show_component(game: Game, component: int, shown: bool) -> None:
+    if component in COMPONENTS:
+        (game.hud.visible.add if shown else game.hud.visible.discard)(component)
+
+
+@native("HUDComponentGetVisibility")
+def is_component_shown(game: Game, component: int) -> bool:
+    return component in game.hud.visible
+
+
+@native("PedShowHealthBar")
+def show_health_bar(game: Game, ped: Actor, shown: bool = True) -> None:
+    game.hud.health_bar = ped if shown else None
+
+
+@native("PedHideHealthBar")
+def hide_health_bar(game: Game) -> None:
+    game.hud.health_bar = None
+
+
+@native("BlipAddPoint", otherwise=-1)
+def add_blip_at_point(game: Game, points: PointList, icon: int, number: int = 1) -> int:
+    return game.hud.add_blip(points.point(number).position)
+
+
+@native("BlipAddXYZ")
+def add_blip_at(game: Game, x: float, y: float, z: float) -> int:
+    return game.hud.add_blip((x, y, z))
+
+
+@native("AddBlipForChar", otherwise=-1)
+def add_blip_on(game: Game, ped: Actor) -> int:
+    game.hud.remove_blips(ped)
+    return game.hud.add_blip(ped)
+
+
+@native("BlipRemove")
+def remove_blip(game: Game, blip: int) -> None:
+    game.hud.blips.pop(blip, None)
+
+
+@native("BlipRemoveFromChar")
+def remove_blips_on(game: Game, ped: Actor) -> None:
+    game.hud.remove_blips(ped)
+
+
+@native("ButtonHistoryAddSequence")
+def add_steps(game: Game, *words: Value) -> None:
+    for control, held in zip(words[::2], words[1::2], strict=False):
+        game.lesson.steps.append(Step(read_int(control), read_bool(held), STEP_SECONDS))
+
+
+@native("ButtonHistoryAddSequenceTimeInterval")
+def add_timed_steps(game: Game, *words: Value) -> None:
+    for control, held, seconds in zip(words[::3], words[1::3], words[2::3], strict=False):
+        game.lesson.steps.append(Step(read_int(control), read_bool(held), read_float(seconds)))
+
+
+@native("ButtonHistorySetSequenceTime")
+def set_time_limit(game: Game, seconds: float) -> None:
+    game.lesson.time_limit = seconds
+
+
+@native("ButtonHistoryClearSequence")
+def clear_steps(game: Game) -> None:
+    game.lesson.clear()
+
+
+@native("ButtonHistorySetCallbackPassed")
+def when_passed(game: Game, callback: Callback | None) -> None:
+    game.lesson.when_passed = callback
+
+
+@native("ButtonHistorySetCallbackFailed")
+def when_failed(game: Game, callback: Callback | None) -> None:
+    game.lesson.when_failed = callback
+
+
+@native("ButtonHistorySetCallbackCorrectButton")
+def when_correct(game: Game, callback: Callback | None) -> None:
+    game.lesson.when_correct = callback
+
+
+@native("ButtonHistoryIgnoreController")
+def ignore_pad(game: Game, ignored: bool) -> None:
+    game.lesson.reads_pad = not ignored
+
+
+@native("ButtonHistoryEnableActionTreeInput")
+def read_trees(game: Game, enabled: bool) -> None:
+    game.lesson.reads_trees = enabled

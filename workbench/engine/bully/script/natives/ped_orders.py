@@ -1,0 +1,137 @@
+"""Orders to move and follow, which a ped's AI tree then carries out."""
+
+from workbench.engine.bully.game.actor import Actor
+from workbench.engine.bully.game.constants import PACES
+from workbench.engine.bully.game.game import Game
+from workbench.engine.bully.game.objectives import Goal, Objective
+from workbench.engine.bully.game.places import Path, PointList
+from workbench.engine.bully.game.route import Route
+from workbench.engine.bully.script.binding import native
+from workbench.engine.bully.script.natives.peds import entity
+from workbench.engine.bully.script.threads import Callback
+
+_RADIUS = 0.3
+_NO_START = -1
+
+
+def _speed(pace: int) -> float:
+    return PACES[pace] if 0 <= pace < len(PACES) else PACES[1]
+
+
+@native("PedMoveToPoint")
+def move_to_point(
+    game: Game,
+    ped: Actor,
+    pace: int,
+    points: PointList,
+    number: int = 1,
+    when_done: Callback | None = None,
+    radius: float = _RADIUS,
+) -> None:
+    place = points.point(number).position
+    ped.objectives.add(
+        Objective(Goal.MOVE, place=place, speed=_speed(pace), radius=radius, when_done=when_done)
+    )
+
+
+@native("PedMoveToXYZ")
+def move_to(
+    game: Game, ped: Actor, pace: int, x: float, y: float, z: float, radius: float = _RADIUS
+) -> None:
+    ped.objectives.add(Objective(Goal.MOVE, place=(x, y, z), speed=_speed(pace), radius=radius))
+
+
+@native("PedMoveToObject")
+def move_to_entity(
+    game: Game,
+    ped: Actor,
+    handle: int,
+    kind: int,
+    pace: int,
+    when_done: Callback | None = None,
+    radius: float = _RADIUS,
+) -> None:
+    if place := entity(game, handle, kind):
+        speed = _speed(pace)
+        ped.objectives.add(
+            Objective(Goal.MOVE, place=place, speed=speed, radius=radius, when_done=when_done)
+        )
+
+
+@native("PedFollowPath")
+def follow_path(
+    game: Game,
+    ped: Actor,
+    path: Path,
+    mode: int,
+    pace: int,
+    at_each_node: Callback | None = None,
+    start: int = _NO_START,
+) -> None:
+    if start == _NO_START and ped.route is not None and ped.route.path is path:
+        start = ped.route.node
+    ped.route = Route(path, mode, min(max(start, 0), len(path.nodes) - 1), at_each_node)
+    ped.objectives.clear()
+    ped.objectives.add(Objective(Goal.PATH, route=ped.route, speed=_speed(pace)))
+
+
+@native("PedResumePath")
+def resume_path(game: Game, ped: Actor) -> None:
+    ped.objectives.queue.sort(key=lambda objective: objective.goal is not Goal.PATH)
+
+
+@native("PedPathNodeReachedDistance")
+def set_arrival_radius(game: Game, ped: Actor, metres: float) -> None:
+    ped.arrival_radius = metres
+
+
+@native("PedWander")
+def wander(game: Game, ped: Actor, pace: int = 0) -> None:
+    ped.objectives.default = Objective(Goal.WANDER, speed=_speed(pace))
+
+
+@native("PedFollowFocus")
+def follow(game: Game, ped: Actor, other: Actor) -> None:
+    ped.objectives.default = Objective(Goal.FOLLOW, other=other)
+
+
+@native("PedStop")
+def stop(game: Game, ped: Actor) -> None:
+    """Orders to go somewhere are dropped, or the AI would set off again in the next frame."""
+    objectives = ped.objectives
+    objectives.queue[:] = [each for each in objectives.queue if each.goal is Goal.ATTACK]
+    if ped.leader is None:
+        objectives.default = None
+    ped.intent.speed = 0
+
+
+@native("PedClearObjectives")
+def clear_objectives(game: Game, ped: Actor) -> None:
+    ped.objectives.clear()
+    ped.aggressor = None
+
+
+@native("PedRecruitAlly")
+def recruit(game: Game, leader: Actor, ally: Actor) -> None:
+    game.peds.recruit(leader, ally)
+
+
+@native("PedDismissAlly")
+def dismiss(game: Game, leader: Actor, ally: Actor) -> None:
+    if ally.leader is leader:
+        game.peds.dismiss(ally)
+
+
+@native("PedHasAlly", otherwise=False)
+def has_ally(game: Game, ped: Actor) -> bool:
+    return ped.group_size() > 0
+
+
+@native("PedRestrictToTrigger")
+def restrict_to(game: Game, ped: Actor, trigger: int) -> None:
+    ped.tether = game.places.triggers.get(trigger)
+
+
+@native("PedSetInfiniteSprint")
+def set_tireless(game: Game, ped: Actor, tireless: bool) -> None:
+    ped.tireless = tireless
