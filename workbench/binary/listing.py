@@ -4,7 +4,7 @@ Most instructions repeat, so each distinct one is decoded and digested once. Tha
 the rest in arrays, is what makes a million instructions affordable in Python.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -126,6 +126,10 @@ class Listing:
             added = np.array([op[position] for op in self.ops[len(known) :]], np.int64)
             known = self._columns[field] = np.concatenate([known, added])
         return known
+
+    def ops_where(self, test: Callable[[Op], object]) -> Mask:
+        """By op number."""
+        return np.fromiter(map(bool, map(test, self.ops)), np.bool_, len(self.ops))
 
     def instructions(self) -> "Instructions":
         offsets = np.flatnonzero(self._op_at != NONE)

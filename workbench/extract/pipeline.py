@@ -13,8 +13,9 @@ from workbench.binary.listing import Listing
 from workbench.binary.words import data_pointers, program_sections
 from workbench.extract.classes import recover_classes
 from workbench.extract.classes.evidence import Evidence
-from workbench.extract.classes.habits import find_habits, popped_bytes
-from workbench.extract.flow import trace
+from workbench.extract.classes.habits import find_habits
+from workbench.extract.flow.callees import describe_callees
+from workbench.extract.flow.follower import follow
 from workbench.extract.found import Found
 from workbench.extract.globals import find_globals
 from workbench.extract.lua import lua_bindings
@@ -49,15 +50,15 @@ def extract(program: Program, progress: Progress = no_progress) -> Found:
     listing.align_with(starts[~listing.are_starts(starts)].tolist())
     code, owner = listing.instructions().in_chunks(program.chunks)
     thunks = link_stubs(listing, program.functions, program.refs)
-    callees = {address: resolve(address, thunks) for address in (*functions, *image.imports)}
-    popped = popped_bytes(code, owner)
+    real = {address: resolve(address, thunks) for address in (*functions, *image.imports)}
+    callees = describe_callees(code, owner, program.refs, real)
     funclets = {f.address for f in program.functions if f.kind == "funclet"}
-    flow = trace(code, owner, program.switches, callees, popped, funclets)
+    flow = follow(code, owner, program.switches, callees, funclets)
 
     progress("Recovering classes", 0, None)
     habits = find_habits(image, flow)
     evidence = Evidence(
-        image, listing, functions, program.refs, pointed_to, thunks, popped, flow, habits
+        image, listing, functions, program.refs, pointed_to, thunks, callees.popped, flow, habits
     )
     recover_classes(found, evidence, rtti)
 

@@ -70,7 +70,7 @@ class Cutter:
         self._ends: list[int] = chosen.end.tolist()
         self._kinds: list[int] = chosen.field("kind").tolist()
         self._targets: list[int] = chosen.branch_targets().tolist()
-        self._gap_follows: list[bool] = gap_follows[stops].tolist()
+        self._nexts: list[int] = np.append(code.address[1:], code.image.end)[stops].tolist()
 
     def pieces(self) -> Iterator[Piece]:
         marks = self.marks
@@ -119,9 +119,8 @@ class Cutter:
                     else:
                         exits.append(Exit(at, to, True))
             halts = kind >= ops.JUMP or kind in (ops.CALL, ops.CALL_INDIRECT)
-            if end >= wall or stop + 1 == len(kinds):
-                return end, exits, kind == ops.INVALID
-            if end > furthest and (halts or self._gap_follows[stop]):
+            following = self._nexts[stop]
+            if following >= wall or (end > furthest and (halts or following != end)):
                 return end, exits, kind == ops.INVALID
             stop += 1
 

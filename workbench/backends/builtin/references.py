@@ -113,12 +113,21 @@ class References:
 
     def _immediates(self, seen: Numbers) -> Iterator[Ref]:
         positions, targets = immediate_operands(self.code)
-        keep = self._are_addresses(targets, seen)
+        keep = self._are_addresses(targets, seen) & ~self._are_multipliers(positions)
         # A label is a function's own business, but `mov eax, label` ends a catch block.
         landing = np.minimum(self.code.address.searchsorted(targets), len(self.code) - 1)
         own = self.owner[landing] == self.owner[positions]
         keep |= own & (self.code.address[landing] == targets)
         return self._refs(positions[keep], targets[keep], ["address"] * int(keep.sum()))
+
+    def _are_multipliers(self, positions: Numbers) -> Mask:
+        """A division by a constant loads its reciprocal into eax and multiplies into edx:eax."""
+        widens = self.code.listing.ops_where(lambda op: op.clobbers == (ops.AX, ops.DX))
+        ahead = np.minimum(positions[:, None] + np.array([1, 2]), len(self.code) - 1)
+        loads = self.code[positions]
+        in_eax = loads.of_kind(ops.SET) & loads.having("register", ops.AX)
+        found: Mask = in_eax & widens[self.code.number[ahead]].any(axis=1)
+        return found
 
     def _are_addresses(self, values: Numbers, seen: Numbers) -> Mask:
         if self.image.relocations:
@@ -162,9 +171,9 @@ def _look_like_numbers(values: Numbers) -> Mask:
     short = values < 1 << 24
     return (
         (np.bitwise_count(values) <= 4)
-        | (values & 0xFFF == 0)
+        | (values & np.where(short, 0xFFF, 0xFFFF) == 0)
         | (values & 0xFFF == 0xFFF)
-        | (values % 10_000 == 0)
+        | (values % np.where(short, 10_000, 1_000_000) == 0)
         | (short & (low == middle) & (middle == high))
         | (short & is_text(low) & is_text(high) & (middle == 0))
     )
@@ -182,4 +191,4 @@ def _starts_something(image: Image, address: int) -> bool:
     head = image.read(address, 2 * TEXT_START)
     text = (head if head[1:2] != b"\0" else head[::2])[:TEXT_START].partition(b"\0")[0]
     is_text = bool(text) and text.isascii() and text.decode().strip().isprintable()
-    return is_text and image.read(address - 1, 1) == b"\0"
+    return is_text and (len(text) == TEXT_START or image.read(address - 1, 1) == b"\0")

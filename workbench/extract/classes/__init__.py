@@ -7,6 +7,7 @@ from workbench.extract.classes.fields import Layouts
 from workbench.extract.classes.lifetimes import find_lifetimes
 from workbench.extract.classes.model import Model
 from workbench.extract.classes.objects import Objects
+from workbench.extract.classes.propagation import propagate
 from workbench.extract.classes.slots import find_slots
 from workbench.extract.classes.untyped import add_untyped_classes
 from workbench.extract.classes.vtables import find_stamps, read_entries
@@ -30,7 +31,7 @@ def recover_classes(found: Found, evidence: Evidence, rtti: Rtti) -> None:
     found.slots = find_slots(model, evidence)
     made, found.constructions = find_lifetimes(model, evidence, stamps, found.slots)
     objects = Objects(model, evidence, made)
-    objects.propagate()
+    propagate(objects)
     found.accesses, observed = find_accesses(objects)
     layouts = Layouts(objects, observed)
 

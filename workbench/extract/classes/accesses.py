@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from workbench.binary import ops
-from workbench.extract.classes.objects import UNKNOWN_MEMBER, Objects
-from workbench.extract.flow import CONSTANT, THIS
+from workbench.extract.classes.objects import NO_CLASS, Objects
+from workbench.extract.flow.trace import CONSTANT, THIS
 from workbench.facts import FieldAccess, VirtualCall
 
 LARGEST_OFFSET = 1 << 22
@@ -81,7 +81,7 @@ class _GlobalObjects:
         self.spans = sorted(
             (place[1], model.sizes[c][0] if c in model.sizes else reach.get(c, 0), c)
             for (function, place), c in objects.fixed.items()
-            if not function and c != UNKNOWN_MEMBER and objects.evidence.image.section_at(place[1])
+            if not function and c != NO_CLASS and objects.evidence.image.section_at(place[1])
         )
         self.starts = [span[0] for span in self.spans]
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from workbench.extract.classes.evidence import Evidence
 from workbench.extract.classes.model import Model
 from workbench.extract.classes.vtables import Stamp
-from workbench.extract.flow import CONSTANT, Value
+from workbench.extract.flow.trace import CONSTANT, Value
 from workbench.extract.rtti import MOST_OFFSET, Rtti, Subobject
 from workbench.facts import Base
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from workbench.binary.image import Image
 from workbench.binary.listing import Listing
 from workbench.extract.classes.habits import Habits
-from workbench.extract.flow import Call, Trace
+from workbench.extract.flow.trace import THIS, Call, Trace
 from workbench.extract.thunks import Thunk
 from workbench.facts import Function, Ref
 
@@ -35,6 +35,19 @@ class Evidence:
     @cached_property
     def called(self) -> set[int]:
         return {call[2] for call in self.trace.calls if not call[6]}
+
+    @cached_property
+    def this_offsets(self) -> Mapping[int, set[int]]:
+        """The offsets from `this` that each function reads, writes or takes the address of."""
+        offsets = defaultdict(set)
+        for _, function, root, offset, _ in self.trace.accesses:
+            if root == THIS:
+                offsets[function].add(offset)
+        return offsets
+
+    @cached_property
+    def reach(self) -> dict[int, int]:
+        return {function: max(at) for function, at in self.this_offsets.items() if at}
 
     def import_name(self, callee: int) -> str:
         imported = self.image.imports.get(callee)

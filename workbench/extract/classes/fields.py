@@ -26,6 +26,7 @@ class Layouts:
         """A base fits in each heir, before the next base. Code that casts down reaches further."""
         model = self.model
         most = {c: model.sizes.get(c, (LARGEST_OFFSET,))[0] for c in model.names}
+        most |= dict.fromkeys(model.empty, 0)
         for class_id in reversed(self.eldest_first):
             starts = [b.offset for b in model.bases[class_id] if b.direct and b.offset is not None]
             for base in model.bases[class_id]:

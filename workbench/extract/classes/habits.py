@@ -1,20 +1,15 @@
-"""How each function treats `this`, and how many bytes of arguments it takes off the stack."""
+"""How each function treats `this`."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from workbench.binary import ops
 from workbench.binary.demangle import demangle
 from workbench.binary.image import Image
-from workbench.binary.listing import Instructions, Numbers
-from workbench.extract.flow import SECOND, THIS, Trace
+from workbench.extract.flow.trace import SECOND, THIS, Trace
 
 _MEMBER = re.compile(r"(?:public|protected|private): (?!static)")
-_PLAIN_PARAMETER = re.compile(
-    r"(?:.*[*&](?: ?const)?|(?:unsigned )?(?:int|long|short|char|bool)|float)"
-)
 
 
 @dataclass
@@ -22,32 +17,6 @@ class Habits:
     takes_this: set[int]  # reads ecx on entry as a pointer, or hands it to one that does
     takes_edx: set[int]  # on x86 a sign of __fastcall, and so of no method
     returns_this: set[int]
-
-
-def popped_bytes(code: Instructions, owner: Numbers) -> dict[int, int]:
-    """For each function that returns, and each import whose name tells."""
-    returns = code.of_kind(ops.RETURN)
-    known = dict(
-        zip(owner[returns].tolist(), code[returns].field("immediate").tolist(), strict=True)
-    )
-    for cell, imported in code.image.imports.items():
-        if (count := _popped_by(imported.name)) is not None:
-            known[cell] = count
-    return known
-
-
-def _popped_by(symbol: str) -> int | None:
-    declaration = demangle(symbol) or ""
-    if "__cdecl" in declaration.partition("(")[0]:
-        return 0
-    if "__thiscall" not in declaration or declaration.count("(") != 1 or "@?A" in symbol:
-        return None
-    parameters = declaration[declaration.index("(") + 1 : declaration.index(")")]
-    # A class returned by value adds a hidden argument.
-    if re.search(r"@[A-Z][AB]E\?[AB]", symbol) or symbol.startswith("??0"):
-        return None
-    listed = [] if parameters == "void" else parameters.split(", ")
-    return 4 * len(listed) if all(map(_PLAIN_PARAMETER.fullmatch, listed)) else None
 
 
 def find_habits(image: Image, trace: Trace) -> Habits:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from workbench.extract.classes.evidence import Evidence
 from workbench.extract.classes.model import Model
 from workbench.extract.classes.vtables import Stamp
-from workbench.extract.flow import CONSTANT, FRAME, STACK, THIS, Value
+from workbench.extract.flow.trace import CONSTANT, FRAME, NULL, STACK, THIS, Value
 from workbench.facts import Construction, Method, Slot
 
 LARGEST_OBJECT = 1 << 26
@@ -33,8 +33,10 @@ def find_lifetimes(
     virtuals = {slot.function for slot in slots}
     stamped = _stamped(model, stamps)
     _place_stampers(model, evidence, stamped, virtuals)
-    _place_delegates(model, evidence, virtuals)
     _place_deleters(model, evidence, stamped, slots)
+    _drop_misfits(model, evidence)
+    _place_delegates(model, evidence, virtuals)
+    _place_quiet_destructors(model, evidence, virtuals)
     made = _outermost(model, stamped + _by_constructors(model, evidence))
     for _, function, (root, offset), class_id, _ in made:
         method = model.methods.get(function)
@@ -71,14 +73,43 @@ def _place_stampers(
     for function, candidates in own.items():
         start = min(made.place[1] for made in candidates)
         candidates = [made for made in candidates if made.place[1] == start]
-        if function in evidence.habits.returns_this and not start:
+        # A destructor takes no arguments, which decides it where the result was lost track of.
+        lost = evidence.trace.results.get(function, NULL) is None and evidence.popped.get(function)
+        if (function in evidence.habits.returns_this or lost) and not start:
             made = _most_derived(model, candidates)
-            why = f"stores its vtable at {made.at:#x} and returns this"
+            why = f"stores its vtable at {made.at:#x} and "
+            why += "takes arguments" if lost else "returns this"
             model.methods[function] = Method(function, made.class_id, "constructor", 0, why)
         elif not evidence.popped.get(function):
             made = max(candidates, key=lambda made: (model.depth(made.class_id), -made.at))
             why = f"stores its vtable at {made.at:#x} and returns nothing"
             model.methods[function] = Method(function, made.class_id, "destructor", -start, why)
+
+
+def _drop_misfits(model: Model, evidence: Evidence) -> None:
+    """One that reaches past the class's end is an heir's, or a structure's that starts with it."""
+    for function, class_id, role, this_offset, _ in list(model.methods.values()):
+        reach = this_offset + evidence.reach.get(function, 0)
+        if role in ("constructor", "destructor") and not model.has_room(class_id, reach):
+            del model.methods[function]
+
+
+def _place_quiet_destructors(model: Model, evidence: Evidence, virtuals: set[int]) -> None:
+    """A compiler may leave out a destructor's vtable stores. Its deleting destructor calls it."""
+    owners: dict[int, set[tuple[int, int]]] = defaultdict(set)
+    for method in model.methods.values():
+        if method.role == "deleting destructor":
+            calls = evidence.calls_in[method.function]
+            first = next((call for call in calls if call[3] and call[3][0] == THIS), None)
+            if first and first[3] and first is not calls[-1] and first[3][1] <= 0:
+                owners[first[2]].add((method.class_id, method.this_offset + first[3][1]))
+    for function, found in owners.items():
+        is_free = function not in model.methods and function not in virtuals
+        if is_free and len(found) == 1 and evidence.popped.get(function) == 0:
+            class_id, this_offset = min(found)
+            if function in evidence.habits.takes_this and function in evidence.functions:
+                why = "the first thing that its deleting destructor calls on this"
+                model.methods[function] = Method(function, class_id, "destructor", this_offset, why)
 
 
 def _place_delegates(model: Model, evidence: Evidence, virtuals: set[int]) -> None:
@@ -102,15 +133,16 @@ def _place_deleters(
     destroys = {made.function for made in stamped if made.place[0] == THIS and made.place[1] <= 0}
     freeing: dict[int, list[tuple[int, Value | None]]] = {}
     for function in {slot.function for slot in slots}:
-        result = evidence.trace.results.get(function)
-        if not result or result[0] != THIS or result[1] > 0:
-            continue
         if evidence.image.bits == 32 and evidence.popped.get(function) != 4:
             continue
         calls = evidence.calls_in[function]
-        freeing[function] = [
-            (c[2], c[5]) for c in calls if c[4] == result and not _role(model, c[2])
-        ]
+        handed = [c for c in calls if c[4] and c[4][0] == THIS and c[4][1] <= 0]
+        result = evidence.trace.results.get(function)
+        # One that can also delete an array frees, and returns, the count that stands before it.
+        frees_array = result is None and len({call[4] for call in handed}) > 1
+        if not frees_array and (result is None or result[0] != THIS):
+            continue
+        freeing[function] = [(c[2], c[5]) for c in handed if not _role(model, c[2])]
         if any(_role(model, call[2]) == "destructor" for call in calls):
             destroys.add(function)
     deletes = {callee for f in destroys & freeing.keys() for callee, _ in freeing[f][-1:]}

@@ -1,7 +1,8 @@
 """The classes as recovery has them so far."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from workbench.facts import Base, Method, VTable
 
@@ -27,6 +28,32 @@ class Model:
         self.entries[address] = entries
         self.tables_of[class_id].append(table)
 
+    @cached_property
+    def continuations(self) -> dict[int, list[VTable]]:
+        """For each base, the vtables of its heirs that start with its slots."""
+        found = defaultdict(list)
+        for table in self.vtables.values():
+            for base in self.bases[table.class_id]:
+                if base.offset == table.offset:
+                    found[base.base_id].append(table)
+        return found
+
+    @cached_property
+    def empty(self) -> set[int]:
+        """Bases that take no room: an unrelated base starts at the same place, or the heir ends."""
+        found = set()
+        for class_id, bases in self.bases.items():
+            starts = Counter(base.offset for base in bases if base.direct)
+            end = self.sizes.get(class_id, (-1,))[0]
+            for base in bases:
+                if base.direct and base.offset and (starts[base.offset] > 1 or base.offset == end):
+                    found.add(base.base_id)
+        return {class_id for class_id in found if not self.tables_of[class_id]}
+
+    def has_room(self, class_id: int, offset: int) -> bool:
+        """An address may be that of the object's end, as a loop over its last array takes."""
+        return class_id not in self.sizes or offset <= self.sizes[class_id][0]
+
     def derives(self, class_id: int, base_id: int) -> bool:
         return class_id == base_id or any(b.base_id == base_id for b in self.bases[class_id])
 
@@ -45,7 +72,9 @@ class Model:
             if (member := self.embedded.get((class_id, offset))) is not None:
                 return member
             before = [
-                b for b in self.bases[class_id] if b.offset is not None and b.offset <= offset
+                b
+                for b in self.bases[class_id]
+                if b.offset is not None and b.offset <= offset and b.base_id not in self.empty
             ]
             if not before:
                 break

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from workbench.extract.classes.evidence import Evidence
 from workbench.extract.classes.model import Model
-from workbench.extract.flow import CONSTANT, STACK
+from workbench.extract.flow.trace import CONSTANT, STACK
 from workbench.extract.thunks import resolve
 
 PURECALL = "_purecall"

@@ -1,6 +1,6 @@
 """Who introduced each vtable slot, who overrides it, and so whose each virtual function is."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from workbench.extract.classes.evidence import Evidence
@@ -9,6 +9,8 @@ from workbench.extract.classes.pure import find_purecall
 from workbench.extract.thunks import follow
 from workbench.facts import Method, Slot, VTable
 from workbench.lineage import Lineage
+
+TINY = 16
 
 
 class _Sighting(NamedTuple):
@@ -52,11 +54,18 @@ def find_slots(model: Model, evidence: Evidence) -> list[Slot]:
                 sightings[own].append(_Sighting(table, slot, table.offset - adjustment))
     for function, seen in sightings.items():
         if function in evidence.functions:
-            _place(model, lineage, function, seen)
+            _place(model, evidence, lineage, function, seen, functions)
     return slots
 
 
-def _place(model: Model, lineage: Lineage, function: int, seen: list[_Sighting]) -> None:
+def _place(
+    model: Model,
+    evidence: Evidence,
+    lineage: Lineage,
+    function: int,
+    seen: list[_Sighting],
+    functions: dict[int, list[int]],
+) -> None:
     classes = {sighting.table.class_id for sighting in seen}
     eldest = min(classes, key=model.depth)
     if all(model.derives(class_id, eldest) for class_id in classes):
@@ -66,12 +75,33 @@ def _place(model: Model, lineage: Lineage, function: int, seen: list[_Sighting])
         where = f"slot {slot} of its vtable" + (f" at +{table.offset:#x}" if table.offset else "")
         model.methods[function] = Method(function, eldest, "virtual", max(offset, 0), where)
         return
-    # The linker drops a base's vtable when nothing stores it, and its heirs then all differ from it.
-    shared = set.intersection(*(set(lineage.sharers(sighting.table)) for sighting in seen))
-    unseen = [base for base in shared if not model.tables_of[base]]
-    if unseen and len({sighting.slot for sighting in seen}) == 1:
-        base = max(unseen, key=model.depth)
-        why = f"slot {seen[0].slot} in {len(classes)} heirs; the class's own vtable is not in the binary"
-        model.methods[function] = Method(function, base, "virtual", 0, why)
-    else:
+    base = _unseen_owner(model, lineage, seen, evidence.functions[function].size, functions)
+    if base is None:
         model.folded.add(function)
+    else:
+        why = f"slot {seen[0].slot} of {len(classes)} heirs; its own vtable is not in the binary"
+        model.methods[function] = Method(function, base, "virtual", 0, why)
+
+
+def _unseen_owner(
+    model: Model,
+    lineage: Lineage,
+    seen: list[_Sighting],
+    size: int,
+    functions: dict[int, list[int]],
+) -> int | None:
+    """The linker drops a base's vtable when nothing stores it. Its heirs still show its slots."""
+    slot = seen[0].slot
+    shared = set.intersection(*(set(lineage.sharers(sighting.table)) for sighting in seen))
+    base = max(shared, key=model.depth, default=None)
+    if base is None or model.tables_of[base] or any(sighting.slot != slot for sighting in seen):
+        return None
+    tables = [functions[table.address] for table in model.continuations[base]]
+    if any(len(table) <= slot for table in tables):
+        return None
+    # Tiny functions are often alike by chance, so most heirs must have it.
+    held = Counter(table[slot] for table in tables)
+    count = held[functions[seen[0].table.address][slot]]
+    return (
+        base if count == max(held.values()) and (size > TINY or 2 * count > len(tables)) else None
+    )

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from workbench.extract.classes.evidence import Evidence
 from workbench.extract.classes.model import Model
 from workbench.extract.classes.vtables import Stamp
-from workbench.extract.flow import CONSTANT, FRAME, STACK, THIS
+from workbench.extract.flow.trace import CONSTANT, FRAME, STACK, THIS
 from workbench.extract.thunks import resolve
 from workbench.facts import Base
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from workbench.binary import ops
 from workbench.extract.classes.evidence import Evidence
-from workbench.extract.flow import CONSTANT
+from workbench.extract.flow.trace import CONSTANT
 from workbench.extract.rtti import Rtti
 from workbench.extract.thunks import resolve
 
