@@ -137,7 +137,7 @@ class Pilot:
         yield from self.go((10, -3))
         while self.task("runners"):
             standing = [ped for ped in self.game.peds if ped.owner and ped.health > 0]
-            yield from self.shoot(standing[-1].position) if standing[1:] else hold()
+            yield from self.shoot(standing[-1].position) if standing else hold()
 
     def looks_away(self, rank, from_x):
         prefect = self.ped("demo_prefect", rank)

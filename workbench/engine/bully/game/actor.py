@@ -11,7 +11,7 @@ from workbench.engine.bully.actions.controller import Context
 from workbench.engine.bully.game.constants import NEUTRAL, PLAYER_FACTION, UNARMED, Stat
 from workbench.engine.bully.game.geometry import Vec, flat_distance, turned_towards
 from workbench.engine.bully.game.intent import Intent
-from workbench.engine.bully.game.objectives import Objectives
+from workbench.engine.bully.game.objectives import Objective, Objectives
 from workbench.engine.bully.game.weapons import Weapons
 
 if TYPE_CHECKING:
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from workbench.engine.bully.game.pickups import Pickup
     from workbench.engine.bully.game.places import Trigger
     from workbench.engine.bully.game.props import Prop
-    from workbench.engine.bully.game.route import Route
     from workbench.engine.bully.script.threads import Callback, Script
 
 _ELBOW_ROOM = 0.6
@@ -83,7 +82,8 @@ class Actor:
         self.detour = self.detour_until = 0.0
         self.waypoint: Vec | None = None
         self.arrival_radius = 1.0
-        self.route: Route | None = None
+        self.path_order: Objective | None = None
+        """The latest, until it is finished, even while other orders replace it."""
 
         self.health = self.max_health = self.health_mark = float(self.stat(Stat.HEALTH))
         self.min_health = 0.0

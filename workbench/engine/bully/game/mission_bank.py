@@ -33,7 +33,6 @@ class Mission:
     forced: bool = False
     attempted: bool = False
     """Since it last became available."""
-    marked_completed: bool = False
 
     @property
     def name(self) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import TYPE_CHECKING
@@ -68,6 +69,9 @@ class Objectives:
             self.queue.remove(objective)
         if objective.when_done is not None:
             objective.when_done(self._ped.handle)
+
+    def drop(self, unwanted: Callable[[Objective], bool]) -> None:
+        self.queue = [objective for objective in self.queue if not unwanted(objective)]
 
     def remove_type(self, goal: int) -> None:
         """As in the game, of two matches in a row the second survives."""

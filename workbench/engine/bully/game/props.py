@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from workbench.engine.bully.game.places import Trigger
 
 _REACH = 1.8
-_NAME_ENDING = re.compile(r"(\d+|_[^_]*)$")
+_NAME_ENDING = re.compile(r"(\d+|_[^_\d]*)$")
 
 
 @dataclass

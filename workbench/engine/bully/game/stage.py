@@ -6,6 +6,8 @@ import contextlib
 import math
 from typing import TYPE_CHECKING
 
+from workbench.engine.bully.game.constants import UNARMED
+from workbench.engine.bully.game.geometry import Vec, offset_by
 from workbench.engine.bully.world.collision import STEP_HEIGHT
 from workbench.engine.bully.world.pools import PoolFull
 from workbench.engine.bully.world.world import World
@@ -13,11 +15,11 @@ from workbench.engine.bully.world.world import World
 if TYPE_CHECKING:
     from workbench.engine.bully.data import GameData
     from workbench.engine.bully.game.actor import Actor
-    from workbench.engine.bully.game.geometry import Vec
     from workbench.engine.bully.world.entities import Ped, Physical
 
 _LOOK_FOR_GROUND_FROM = 1.0
 _SAME_PLACE = 2.0
+_HAND = (0.3, 0.25, 0.95)
 
 
 class Stage:
@@ -25,6 +27,7 @@ class Stage:
         self.world = World(data)
         self._bodies: dict[Actor, Ped] = {}
         self._objects: dict[object, Physical] = {}
+        self._in_hand: dict[Actor, tuple[Actor, int]] = {}
         self._hidden: set[tuple[int, Vec]] = set()
         self._zones: object = None
 
@@ -39,6 +42,7 @@ class Stage:
         )
 
     def remove_ped(self, ped: Actor) -> None:
+        self.hide(self._in_hand.pop(ped, None))
         self.world.remove(self._bodies.pop(ped))
 
     def _ground(self, place: Vec) -> float | None:
@@ -95,6 +99,16 @@ class Stage:
                     self.world.set_solid(building, shown)
                     building.visible = shown
 
+    def _show_weapon(self, ped: Actor) -> None:
+        """At a fixed place before the body, not on the bone of the hand."""
+        held = (ped, ped.weapons.held)
+        if self._in_hand.get(ped) != held:
+            self.hide(self._in_hand.get(ped))
+            self._in_hand[ped] = held
+        if ped.weapons.held != UNARMED:
+            place = offset_by(ped.position, ped.heading, _HAND)
+            self.show(held, ped.weapons.held, place, ped.heading)
+
     def update(self, dt: float, hour: float) -> None:
         world = self.world
         for ped, body in self._bodies.items():
@@ -104,6 +118,7 @@ class Stage:
                 world.place(body, ped.position)
             body.heading, body.health = ped.heading, ped.health
             body.min_health, body.max_health = ped.min_health, ped.max_health
+            self._show_weapon(ped)
         world.hour = hour
         world.advance(dt)
         if self._hidden and self._zones != (zones := list(world.loaded)):

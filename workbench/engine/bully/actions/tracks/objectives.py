@@ -41,7 +41,10 @@ class FollowPath(_Errand, name="FollowPath"):
     goal = Goal.PATH
 
     def pursue(self, objective: Objective) -> bool:
-        return objective.route is None or objective.route.follow(self.ped, objective.speed)
+        ended = objective.route is None or objective.route.follow(self.ped, objective.speed)
+        if ended and self.ped.path_order is objective:
+            self.ped.path_order = None
+        return ended
 
 
 class MoveObjective(_Errand, name="MoveObjective", inferred=True):

@@ -136,8 +136,7 @@ def is_door_open(game: Game, door: Name) -> bool:
 @native("AreaDisablePatrolPath", otherwise=False)
 def stop_patrol(game: Game, path: Path) -> bool:
     for ped in game.peds:
-        queue = ped.objectives.queue
-        queue[:] = [each for each in queue if each.route is None or each.route.path is not path]
+        ped.objectives.drop(lambda order: order.route is not None and order.route.path is path)
     return True
 
 

@@ -127,11 +127,6 @@ def add_attempt(game: Game, mission: Mission) -> None:
     mission.attempts += 1
 
 
-@native("MissionForceCompleted")
-def mark_completed(game: Game, mission: Mission) -> None:
-    mission.marked_completed = True
-
-
 @native("MissionDontFadeIn")
 def stay_black_at_start(game: Game) -> None:
     if run := game.missions.current:

@@ -133,10 +133,7 @@ def ignore_attacks(game: Game, ignored: bool) -> None:
 @native("StopAmbientPedAttacks")
 def stop_ambient_attacks(player: Actor) -> None:
     for ped in player.game.peds.ambient():
-        queue = ped.objectives.queue
-        queue[:] = [
-            each for each in queue if each.goal is not Goal.ATTACK or each.other is not player
-        ]
+        ped.objectives.drop(lambda order: order.goal is Goal.ATTACK and order.other is player)
         if ped.target is player:
             ped.lock_target(None)
             ped.aggressor = None

@@ -68,16 +68,20 @@ def follow_path(
     at_each_node: Callback | None = None,
     start: int = _NO_START,
 ) -> None:
-    if start == _NO_START and ped.route is not None and ped.route.path is path:
-        start = ped.route.node
-    ped.route = Route(path, mode, min(max(start, 0), len(path.nodes) - 1), at_each_node)
+    earlier = ped.path_order.route if ped.path_order else None
+    if start == _NO_START and earlier is not None and earlier.path is path:
+        start = earlier.node
+    route = Route(path, mode, min(max(start, 0), len(path.nodes) - 1), at_each_node)
     ped.objectives.clear()
-    ped.objectives.add(Objective(Goal.PATH, route=ped.route, speed=_speed(pace)))
+    ped.path_order = Objective(Goal.PATH, route=route, speed=_speed(pace))
+    ped.objectives.add(ped.path_order)
 
 
 @native("PedResumePath")
 def resume_path(game: Game, ped: Actor) -> None:
-    ped.objectives.queue.sort(key=lambda objective: objective.goal is not Goal.PATH)
+    if order := ped.path_order:
+        ped.objectives.drop(lambda objective: objective is order)
+        ped.objectives.add(order, front=True)
 
 
 @native("PedPathNodeReachedDistance")
@@ -98,10 +102,9 @@ def follow(game: Game, ped: Actor, other: Actor) -> None:
 @native("PedStop")
 def stop(game: Game, ped: Actor) -> None:
     """Orders to go somewhere are dropped, or the AI would set off again in the next frame."""
-    objectives = ped.objectives
-    objectives.queue[:] = [each for each in objectives.queue if each.goal is Goal.ATTACK]
+    ped.objectives.drop(lambda objective: objective.goal is not Goal.ATTACK)
     if ped.leader is None:
-        objectives.default = None
+        ped.objectives.default = None
     ped.intent.speed = 0
 
 
