@@ -104,6 +104,7 @@ def command(
     finally:
         if record and walk.history:
             record.write_text(format_inputs(walk.history))
+    state = walk.state()
     if screenshot:
-        save_png(walk.draw()[..., :3], screenshot)
-    emit([state := walk.state()], list(state), as_json)
+        save_png(walk.frame[..., :3], screenshot)
+    emit([state], list(state), as_json)

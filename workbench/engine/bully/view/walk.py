@@ -1,6 +1,7 @@
 """A walk through the world, in a window or from recorded input."""
 
 import math
+import time
 from collections.abc import Callable, Iterable
 
 from workbench.engine.bully.data import GameData
@@ -42,30 +43,32 @@ class Walk:
         self.crowd = Crowd(world, peds)
         self.scene = Scene(world, warn=warn)
         self.history: list[Controls] = []
+        # The first frame loads the models, and may compile the rasteriser.
+        self.frame = self._draw()
+        self._started = time.perf_counter()
 
     def advance(self, controls: Controls) -> None:
         self.history.append(controls)
         self.walker.advance(controls, FRAME)
         self.crowd.advance(FRAME)
         self.world.advance(FRAME)
+        self.frame = self._draw()
 
-    def draw(self) -> Pixels:
+    def _draw(self) -> Pixels:
         return self.scene.draw(*self.walker.view(), hidden=[self.world.player])
 
     def replay(self, recorded: Iterable[Controls]) -> None:
-        """As fast as it goes, drawing nothing."""
+        """Every frame, as fast as it goes."""
         for controls in recorded:
             self.advance(controls)
 
     def run_in_window(self) -> None:
         from workbench.engine.core.window import Window
 
-        # The first frame loads the models and may compile the rasteriser.
-        self.draw()
         with Window("workbench: walk", SIZE, KEYS) as window:
             for controls in window:
                 self.advance(controls)
-                frame = self.draw()
+                frame = self.frame.copy()
                 write(frame, "flying" if self.walker.flying else "walking", 4, 2)
                 if self.world.time < _HELP_SECONDS:
                     write(frame, _HELP, SIZE[0] // 2, SIZE[1] - 18, centred=True)
@@ -75,6 +78,7 @@ class Walk:
         world = self.world
         return {
             "frames": len(self.history),
+            "fps": round(len(self.history) / (time.perf_counter() - self._started)),
             "position": [round(part, 3) + 0.0 for part in world.player.position],
             "heading": round(math.degrees(math.remainder(world.player.heading, math.tau)), 1),
             "flying": self.walker.flying,

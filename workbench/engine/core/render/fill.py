@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.engine.core.render.kernel import inlined, kernel
+from workbench.engine.core.render.kernel import inlined, inlined_loosely, kernel
 from workbench.engine.core.render.project import (
     BOTTOM,
     BOX_BLEND,
@@ -62,7 +62,7 @@ def _mix(a: Any, b: Any, share: int) -> Any:
     return mixed >> np.uint64(8) & _LANES
 
 
-@inlined
+@inlined_loosely
 def _neighbours(coordinate: float, bits: int, clamp: bool) -> Any:
     """The two texels around a coordinate, and the second's share out of 256."""
     fixed = math.floor(coordinate * (256 << bits)) - 128
@@ -72,7 +72,7 @@ def _neighbours(coordinate: float, bits: int, clamp: bool) -> Any:
     return first & last, first + 1 & last, fixed & 255
 
 
-@inlined
+@inlined_loosely
 def _weighed(corner: Table, column: int, weights: Any) -> Any:
     a, b, c = corner[0, column], corner[1, column], corner[2, column]
     return a * weights[0] + b * weights[1] + c * weights[2]
@@ -83,7 +83,7 @@ def _byte(value: float) -> int:
     return min(max(int(value), 0), 255)
 
 
-@inlined
+@inlined_loosely
 def _shade(
     plane: Table,
     corner: Table,
@@ -127,6 +127,7 @@ def _shade(
     across, down = max(across - level, 0), max(down - level, 0)
     picture = texels[material[np.uint32(LEVELS + level)] :]
     clamp_u, clamp_v = material[CLAMP_U] != 0, material[CLAMP_V] != 0
+    fog_slope, fog_start = air[FOG_SLOPE] / plane[SCALE], air[FOG_SLOPE] * air[FOG_START]
 
     for x in range(np.uint32(start), np.uint32(end)):
         nearness = total * plane[SCALE]
@@ -142,7 +143,7 @@ def _shade(
                 _spread(picture[np.uint32(y1 + x0)]), _spread(picture[np.uint32(y1 + x1)]), right
             )
             texel = np.int64(_mix(above, under, lower))
-            fog = min(max((1 / nearness - air[FOG_START]) * air[FOG_SLOPE], 0.0), 1.0)
+            fog = min(max(inverse * fog_slope - fog_start, 0.0), 1.0)
             lit, haze = inverse * (1 - fog), 0.0 if blend == _ADDITIVE else fog
             red = (texel & 255) * _weighed(corner, 2, at) * lit + haze * air[SKY_BOTTOM]
             green = (texel >> 32 & 255) * _weighed(corner, 3, at) * lit + haze * air[SKY_BOTTOM + 1]

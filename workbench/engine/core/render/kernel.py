@@ -7,7 +7,7 @@ import numba
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
-# No fastmath: two triangles must compute exactly the same crossing on the edge that they share.
+# No fastmath for geometry: two triangles must compute the very same crossing on a shared edge.
 # The kernels allocate nothing, and without numba's runtime they count no references either.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
 
@@ -21,3 +21,9 @@ def kernel(function: _Function) -> _Function:
 
 def inlined(function: _Function) -> _Function:
     return cast(_Function, numba.njit(forceinline=True, **_OPTIONS)(function))
+
+
+def inlined_loosely(function: _Function) -> _Function:
+    """For colours, where the last bit of a float does not matter."""
+    loose = {"contract", "reassoc", "arcp", "nsz"}
+    return cast(_Function, numba.njit(forceinline=True, fastmath=loose, **_OPTIONS)(function))
