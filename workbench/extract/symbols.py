@@ -10,6 +10,7 @@ from workbench.names.book import MANGLED, SPECIAL
 from workbench.names.entry import special_name
 
 LARGEST_THIN_BINDING = 256
+MOST_CALLERS = 24
 
 
 def symbols(found: Found) -> Iterator[Symbol]:
@@ -62,7 +63,8 @@ def _vtables(found: Found) -> Iterator[Symbol]:
 def _wrapped_functions(found: Found) -> Iterator[Symbol]:
     """The one function that a short binding calls and no other binding does.
 
-    Whatever several bindings call fetches arguments or pushes results.
+    Whatever several bindings call fetches arguments or pushes results, and whatever the whole
+    program calls is a utility. Building or destroying an object is not the binding's purpose.
     """
     functions = {function.address: function for function in found.functions}
 
@@ -71,17 +73,23 @@ def _wrapped_functions(found: Found) -> Iterator[Symbol]:
         return function.thunk_target if function and function.thunk_target else address
 
     bindings = {real(each.function): each.name for each in reversed(found.lua)}
+    incidental = {method.function for method in found.methods if method.role in SPECIAL}
     callees: defaultdict[int, set[int]] = defaultdict(set)
     callers: defaultdict[int, set[int]] = defaultdict(set)
     for ref in found.refs if bindings else ():
-        if ref.function in bindings and ref.kind in ("call", "jump"):
-            callee = functions.get(real(ref.to))
-            if callee and not callee.library and callee.address not in bindings:
-                callees[ref.function].add(callee.address)
-                callers[callee.address].add(ref.function)
-    special = {method.function for method in found.methods if method.role in SPECIAL}
-    for binding, called in sorted(callees.items()):
-        own = [callee for callee in called if len(callers[callee]) == 1]
-        thin = binding in functions and functions[binding].size <= LARGEST_THIN_BINDING
-        if thin and len(own) == 1 and own[0] not in special:
-            yield Symbol(own[0], f"{bindings[binding]}_impl", "lua wrapper")
+        callee = real(ref.to)
+        if ref.kind in ("call", "jump") and (callee in functions or callee in found.image.imports):
+            callees[ref.function].add(callee)
+            callers[callee].add(ref.function)
+    for binding, name in sorted(bindings.items()):
+        own = [
+            callee
+            for callee in callees[binding] - incidental - {binding}
+            if len(callers[callee]) <= MOST_CALLERS
+            and callers[callee] & bindings.keys() == {binding}
+        ]
+        if len(own) != 1 or functions[binding].size > LARGEST_THIN_BINDING:
+            continue
+        wrapped = functions.get(own[0])
+        if wrapped and not wrapped.library and wrapped.address not in bindings:
+            yield Symbol(wrapped.address, f"{name}_impl", "lua wrapper")

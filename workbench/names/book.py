@@ -16,6 +16,7 @@ SPECIAL = ("constructor", "destructor", "deleting destructor", "vtable")
 # What these sources say is the function's real name, and so its slot's too.
 EXACT = ("export", "ghidra")
 SLOT_BITS = 16
+_THUNK_SUFFIX = re.compile(r"`(?:vtordisp|adjustor).*")
 
 # The class that first declared a slot, and the slot's number: one key for all its overrides.
 Family = tuple[int, int]
@@ -71,6 +72,7 @@ class Names:
             f"s.slot = ?1 & {(1 << SLOT_BITS) - 1} "
             f"AND s.introduced_by << {SLOT_BITS} | s.slot = ?1",
             "ORDER BY 1, 2",
+            most_single=20,  # each reads every vtable
         )
 
     def at(self, address: int) -> str | None:
@@ -91,6 +93,12 @@ class Names:
     def preferred(self, address: int) -> Entry | None:
         """`at`, with the name's source."""
         return next(self._candidates(address), None)
+
+    def is_folded(self, address: int, source: str) -> bool:
+        """Whether that source names the function in several classes, so that none owns it."""
+        stored = [e.name for e in self._stored.get(address, ()) if e.source == source]
+        names = stored or [name for name, found_by in self._symbols[address] if found_by == source]
+        return len(names) > 1 and len({split_scope(name)[0] for name in names}) > 1
 
     def note(self, address: int) -> str | None:
         return next((entry.note for entry in self._stored.get(address, ()) if entry.note), None)
@@ -305,7 +313,7 @@ class Names:
 
 def _shared_member(names: list[str]) -> str | None:
     """Names that disagree belong to functions that the linker folded, and say nothing."""
-    members = {split_scope(name)[1] for name in names if name}
+    members = {_THUNK_SUFFIX.sub("", split_scope(name)[1]) for name in names if name}
     return members.pop() if len(members) == 1 else None
 
 

@@ -51,10 +51,11 @@ def import_names(
     """Without an index, rows are stored unchecked and the build stays as the file has it."""
     target = workspace.target
     index = workspace.index if target.index_path.exists() else None
-    modules = module_names(workspace.project, target.name, index and index.meta["binary"])
-    contents = read_symbols(
-        path, format, {module_key(module)} if module else modules, index and index.bits
+    binary, bits, sha256 = (
+        (index.meta["binary"], index.bits, index.sha256) if index else (None, None, None)
     )
+    modules = module_names(workspace.project, target.name, binary)
+    contents = read_symbols(path, format, {module_key(module)} if module else modules, bits)
     if base is not None and index is None:
         raise WorkbenchError("--base needs the executable's own; run `workbench analyze` first")
     assumed = contents.base if base is None else base
@@ -67,7 +68,7 @@ def import_names(
         fitter.check_build(path)
     if not by_place:
         return outcome
-    with editing(target, index and index.sha256, check=not replace) as file:
+    with editing(target, sha256, check=not replace) as file:
         before = set(file.entries)
         # A person's rows are replaced only one place at a time, never wholesale.
         file.remove(
@@ -78,7 +79,7 @@ def import_names(
         )
         if index and not file.entries and index.sha256 not in file.builds:
             file.builds = [index.sha256]
-        _merge(file, index and Names(target, index, file), by_place, before, outcome)
+        _merge(file, Names(target, index, file) if index else None, by_place, before, outcome)
         outcome.removed = len(before.difference(file.entries))
     return outcome
 
@@ -101,11 +102,7 @@ def _grouped(rows: Iterable[Row], format: str, source: str) -> dict[Place, list[
     grouped = {}
     for place, lines in by_line.items():
         groups = list(lines.values())
-        if format == "reccmp":
-            # A later row overwrites the cells that it fills.
-            columns = zip(*(group[0] for group in reversed(groups)), strict=True)
-            groups = [[Entry._make(next(filter(None, cells), "") for cells in columns)]]
-        elif format == "bully-re":
+        if format == "bully-re":
             groups.reverse()
         unique = {(e.name, e.symbol): e for group in groups for e in group}
         grouped[place] = list(unique.values())

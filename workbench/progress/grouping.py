@@ -2,6 +2,7 @@
 
 import fnmatch
 import re
+from collections import Counter
 from functools import cache
 
 from workbench.addresses import parse_address
@@ -14,7 +15,9 @@ BINDINGS = "Script bindings"
 OTHER_CLASSES = "Other classes"
 UNPLACED = "Not in a class"
 STANDARD_LIBRARY = ("std::*", "stdext::*", "type_info::*")
-FEWEST_CLASSES_IN_A_HIERARCHY = 3
+FEWEST_IN_A_HIERARCHY = 3
+FEWEST_IN_A_BRANCH = 12
+MOST_IN_A_HIERARCHY = 200
 
 
 class Patterns:
@@ -45,7 +48,7 @@ class Grouping:
         project, index, names = workspace.project, workspace.index, workspace.names
         library = project.setting("progress.library", list, [])
         self.library = Patterns(project, "progress.library", [*STANDARD_LIBRARY, *library])
-        self._configured = {
+        self._configured: dict[str, Patterns] = {
             name: Patterns(project, f"progress.subsystems.{name}", patterns)
             for name, patterns in project.setting("progress.subsystems", dict, {}).items()
         }
@@ -59,10 +62,8 @@ class Grouping:
         first_base = dict(
             index.rows("SELECT class_id, base_id FROM bases WHERE direct ORDER BY position DESC")
         )
-        self._root = {class_id: _root(first_base, class_id) for class_id in self.class_names}
-        self._members: dict[int, int] = {}
-        for root in self._root.values():
-            self._members[root] = self._members.get(root, 0) + 1
+        self._lineage = {class_id: _lineage(first_base, class_id) for class_id in self.class_names}
+        self._members = Counter(each for line in self._lineage.values() for each in line)
         self._bound = {function for (function,) in index.rows("SELECT function FROM lua")}
         self._of_class = cache(self._class_subsystem)
 
@@ -77,10 +78,15 @@ class Grouping:
     def _class_subsystem(self, scope: str, class_id: int | None) -> str:
         if (outermost := _outermost(scope)) in self._namespaces:
             return outermost
-        root = self._root.get(class_id or 0, 0)
-        if self._members.get(root, 0) >= FEWEST_CLASSES_IN_A_HIERARCHY and root in self.class_names:
-            return f"{self.class_names[root]} hierarchy"
-        return OTHER_CLASSES
+        family, fewest = None, FEWEST_IN_A_HIERARCHY
+        for ancestor in self._lineage.get(class_id or 0, ()):
+            if self._members[ancestor] < fewest or ancestor not in self.class_names:
+                break
+            family, fewest = ancestor, FEWEST_IN_A_BRANCH
+            # Where nearly every class has one root, its large branches say more than it does.
+            if self._members[ancestor] <= MOST_IN_A_HIERARCHY:
+                break
+        return OTHER_CLASSES if family is None else f"{self.class_names[family]} hierarchy"
 
 
 def _outermost(name: str) -> str:
@@ -89,9 +95,9 @@ def _outermost(name: str) -> str:
     return name
 
 
-def _root(first_base: dict[int, int], class_id: int) -> int:
-    seen = set()
-    while class_id in first_base and class_id not in seen:
-        seen.add(class_id)
-        class_id = first_base[class_id]
-    return class_id
+def _lineage(first_base: dict[int, int], class_id: int) -> list[int]:
+    """From the root down to the class."""
+    line = [class_id]
+    while line[-1] in first_base and first_base[line[-1]] not in line:
+        line.append(first_base[line[-1]])
+    return line[::-1]

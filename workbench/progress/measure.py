@@ -59,8 +59,14 @@ def measure(workspace: Workspace) -> Progress:
     owners = _Owners(workspace, grouping.class_names)
     marked = recreations.library | {e.address for e in names.file.entries if e.kind == "library"}
     progress = Progress(
-        *(workspace.target.name, index.meta["binary"], index.sha256),
-        *([], {}, Counter(), recreations.strays, grouping.class_names),
+        target=workspace.target.name,
+        binary=index.meta["binary"],
+        sha256=index.sha256,
+        functions=[],
+        left_out={},
+        left_out_bytes=Counter(),
+        strays=recreations.strays,
+        class_names=grouping.class_names,
     )
     rows = index.rows("SELECT address, size, kind, library FROM functions ORDER BY address")
     for address, size, kind, library in rows:
@@ -105,11 +111,14 @@ class _Owners:
 
     def __init__(self, workspace: Workspace, class_names: dict[int, str]) -> None:
         self.names = class_names
+        self.is_folded = workspace.names.is_folded
         self.found = dict(workspace.index.rows("SELECT function, class_id FROM methods"))
         counts = Counter(class_names.values())
         self.ids = {name: class_id for class_id, name in class_names.items() if counts[name] == 1}
 
     def of(self, address: int, entry: Entry | None) -> tuple[int | None, str]:
+        if entry and self.is_folded(address, entry.source):
+            return None, ""
         class_id = self.found.get(address)
         found = self.names.get(class_id or 0, "")
         if entry is None or (found and entry.name.rpartition("::")[0] == found):

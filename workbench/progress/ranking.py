@@ -72,7 +72,7 @@ def _suggest(
     elif virtual_calls:
         points.append((READY / 2, "only its virtual calls are open"))
     else:
-        points.append((READY, "its callees are all done" if callees else "calls nothing to do"))
+        points.append((READY, "its callees are all done" if callees else "needs no other function"))
     if function.stub:
         points.append((STUBBED, "has a stub"))
     score = round(sum(value for value, _ in points))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from workbench.claims import Claim
 from workbench.names.formats import comments
+from workbench.progress.libraries import library_names
 from workbench.verify.catalogue import Catalogue, UnknownName
 from workbench.verify.collect import collect_claims, source_folders
 from workbench.verify.ctype import BadClaim
@@ -46,6 +47,7 @@ class Recreations:
         rows = workspace.index.rows("SELECT address, size, thunk_target FROM functions")
         self._sizes = {address: size for address, size, _ in rows}
         self._thunks = {address: target for address, _, target in rows if target in self._sizes}
+        self._libraries = library_names(workspace.index)
         self.of: dict[int, Recreation] = {}
         self.verified: set[int] = set()
         self.library: set[int] = set()
@@ -79,7 +81,10 @@ class Recreations:
 
     def _claimed(self, catalogue: Catalogue, claim: Claim) -> int:
         if claim.kind == "script":
-            found = [binding.function for binding in catalogue.bindings(claim.name)]
+            bound = catalogue.bindings(claim.name)
+            library = claim.name.rpartition(".")[0]
+            exact = [each for each in bound if self._libraries.get(each.table_address) == library]
+            found = [binding.function for binding in exact or bound]
         else:
             found = [function.address for function in catalogue.functions(claim.name)]
         if len({self._thunks.get(address, address) for address in found}) > 1:

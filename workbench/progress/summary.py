@@ -12,6 +12,7 @@ from typing import Any
 
 from workbench.errors import WorkbenchError
 from workbench.names.textfile import is_conflict_marker, read_text
+from workbench.progress.libraries import IS_LIBRARY_NAME
 from workbench.project import Project, Target
 from workbench.store.index import TABLE_OF, Index
 from workbench.workspace import Workspace
@@ -20,7 +21,6 @@ FORMAT = 1
 TITLE = "# workbench summary, format "
 META = ("base", "binary", "bits", "sha256")
 _OPENS_A_TABLE = 'SELECT function FROM refs WHERE "to" IN (SELECT table_address FROM lua)'
-_LIBRARY_NAME = "length(text) <= 32 AND text NOT GLOB '*[^A-Za-z0-9_.]*'"
 _BESIDE_A_TABLE = f'SELECT "to" FROM refs WHERE function IN ({_OPENS_A_TABLE})'
 
 # Each table's columns, and which of its rows are kept.
@@ -41,12 +41,15 @@ TABLES = {
     "lua": ("table_address position name function terminated", "ORDER BY 1, 2"),
     # These two tell which Lua table a claim such as `string.find` means.
     "refs": (
-        "function to",
+        "at to function",
         f'WHERE function IN ({_OPENS_A_TABLE}) AND ("to" IN (SELECT table_address FROM lua) '
-        f'OR EXISTS (SELECT 1 FROM strings WHERE address = "to" AND {_LIBRARY_NAME})) '
-        "GROUP BY 1, 2 ORDER BY 1, 2",
+        f'OR EXISTS (SELECT 1 FROM strings WHERE address = "to" AND {IS_LIBRARY_NAME})) '
+        "ORDER BY 1, 2",
     ),
-    "strings": ("address text", f"WHERE address IN ({_BESIDE_A_TABLE}) AND {_LIBRARY_NAME}"),
+    "strings": (
+        "address text",
+        f"WHERE address IN ({_BESIDE_A_TABLE}) AND {IS_LIBRARY_NAME} ORDER BY 1",
+    ),
 }
 TEXT = frozenset({"key", "value", "kind", "name", "source", "role", "text"})
 OPTIONAL = frozenset({("functions", "thunk_target"), ("bases", "offset")})

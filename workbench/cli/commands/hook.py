@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 import click
@@ -39,6 +40,8 @@ def run(merging: bool) -> None:
     """Regenerate the reports from what is staged, and stage them."""
     from workbench.hooks.commit import refresh
 
+    # The run is short and makes no cycles, and collecting took a fifth of it.
+    gc.disable()
     done = refresh(current_project())
     for target in done.skipped:
         note(

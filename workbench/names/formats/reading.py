@@ -44,7 +44,8 @@ def read_symbols(path: Path, chosen: str | None, modules: set[str], bits: int | 
         return Contents(name, list(comments.read(list(comments.markers(text, True)), modules)))
     if header is None:
         raise WorkbenchError(f"{path}: no header with an address column and a name column")
-    return Contents(name, list(_sheet(name, lines, header)))
+    readings = list(_sheet(name, lines, header))
+    return Contents(name, _later_rows_winning(readings) if name == "reccmp" else readings)
 
 
 def _detect(path: Path, text: str, lines: Sequence[str], header: Header | None) -> str:
@@ -74,6 +75,21 @@ def _folder(path: Path, modules: set[str]) -> Iterator[Reading]:
     for file in comments.source_files(path):
         for each in comments.read(comments.file_markers(file, scoped=True), modules):
             yield each if isinstance(each, Filler) else each._replace(file=str(file))
+
+
+def _later_rows_winning(readings: list[Reading]) -> list[Reading]:
+    """For reccmp, a later row for an address overwrites the cells that it fills."""
+    merged: dict[object, Reading] = {}
+    for number, each in enumerate(readings):
+        if not isinstance(each, Row):
+            merged[number] = each
+            continue
+        if isinstance(earlier := merged.get(each.entry.place), Row):
+            merged[number] = Filler("overwritten by a later row")
+            cells = zip(each.entry, earlier.entry, strict=True)
+            each = each._replace(entry=Entry._make(new or old for new, old in cells))
+        merged[each.entry.place] = each
+    return list(merged.values())
 
 
 def _sheet(name: str, lines: Sequence[str], header: Header) -> Iterator[Reading]:

@@ -24,9 +24,10 @@ COLUMN_OF = {
     "notes": "note",
 }
 # A spreadsheet runs a cell that starts so. An apostrophe before it makes it text.
-_FORMULA = re.compile(r"'*\s*[=+\-@]")
-_SPLIT_FORMULA = re.compile(r"([;\t]'*)(?=[\s\"]*[=+\-@])")
-_GUARDED_SPLIT = re.compile(r"([;\t]'*)'(?=[\s\"]*[=+\-@])")
+_SIGN = r"[\s\"']*[=+\-@]"
+_FORMULA = re.compile(_SIGN)
+_SPLIT_FORMULA = re.compile(rf"([;\t])(?={_SIGN})")
+_GUARDED_SPLIT = re.compile(rf"([;\t])'(?={_SIGN})")
 
 
 class Header(NamedTuple):

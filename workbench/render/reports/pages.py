@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
+from workbench.progress.libraries import library_names
 from workbench.progress.measure import LEFT_OUT, Progress, grouped
 from workbench.progress.tiers import Tally, Tier, percent
 from workbench.render.environment import Templates
@@ -74,10 +75,11 @@ def lua_tables(workspace: Workspace, progress: Progress) -> list[Table]:
         "FROM lua LEFT JOIN functions ON address = function ORDER BY table_address, position"
     )
     counted = {each.address: each for each in progress.functions} if bound else {}
+    libraries = library_names(workspace.index)
     tables: dict[int, Table] = {}
     for table, name, address, size in bound:
         if table not in tables:
-            tables[table] = Table(table, names.at(table), [])
+            tables[table] = Table(table, libraries.get(table) or names.at(table), [])
         scored, own = counted.get(address), names.at(address)
         size, tier, stub = (
             (scored.size, scored.tier, scored.stub) if scored else (size, None, False)

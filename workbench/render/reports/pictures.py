@@ -14,7 +14,8 @@ from workbench.text import printable
 COLOURS = ("#dde1e7", "#b3d4f5", "#6fa8e8", "#2f9e63", "#12603a")
 MAP = Box(0, 0, 960, 540)
 HEADING = 16
-LETTER = 6.4  # the width of an average one, at 11 px
+LETTER = 6.6  # the width of an average one, at 11 px
+FEWEST_LETTERS = 10  # of a label that is cut short
 SMALLEST_TILE = 60  # in square pixels; smaller classes share a tile
 
 
@@ -93,9 +94,9 @@ def _tile(subsystem: str, name: str, tally: Tally, box: Box) -> Tile:
             bands.append((Box(box.x, top, box.width, height), COLOURS[tier]))
             top += height
     label = None
-    if box.width > 44 and box.height > HEADING:
+    short = _fitted(name.removeprefix(f"{subsystem}::"), box.width) if box.width > 24 else "…"
+    if box.height > HEADING and (len(short) > FEWEST_LETTERS or not short.endswith("…")):
         behind = next(c for band, c in bands if band.y + band.height > box.y + HEADING / 2)
-        short = _fitted(name.removeprefix(f"{subsystem}::"), box.width)
         label = Label(box.x + 3, box.y + 12, short, behind in COLOURS[Tier.RECREATED :])
     done = percent(tally.bytes_reached(Tier.RECREATED), tally.total_bytes)
     return Tile(

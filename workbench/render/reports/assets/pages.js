@@ -124,7 +124,7 @@ function hierarchyPage() {
     el("p.quiet", "A number counts the classes that derive from this one. ",
       "A class with several bases stands under each."),
     filtered("Show the way to a class", (word) => {
-      if (!word) return el("ul.tree", roots.map((root) => branch(root, classes.size > 200 ? 1 : 9)));
+      if (!word) return el("ul.tree", roots.map((root) => branch(root, classes.size > 200 ? 0 : 9)));
       const matches = (each) => each.name.toLowerCase().includes(word);
       const keep = (each) => matches(each) || [...descendants(each)].some(matches);
       const shown = roots.filter(keep).map((root) => branch(root, Infinity, keep));

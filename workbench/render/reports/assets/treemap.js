@@ -63,7 +63,17 @@ function tile(item, box) {
   const node = el("a.tile", { title, tabIndex: -1 });
   if (item.href) node.href = item.href;
   node.style.background = bands(item.sum, "top");
-  if (box.width > 44 && box.height > 19) node.append(el("span", item.label ?? item.name));
+  // A label breaks between its words, and is left out if it would not fit.
+  const label = item.label ?? item.name;
+  const [letters, lines] = [Math.floor((box.width - 7) / 7.2), Math.floor((box.height - 4) / 14)];
+  const words = label.split(/(?<=[a-z0-9])(?=[A-Z])|(?<=::|[_ <,])/);
+  let [used, column] = [1, 0];
+  for (const word of words) {
+    [used, column] = column + word.length > letters ? [used + 1, word.length] : [used, column + word.length];
+  }
+  if (used <= lines && words.every((word) => word.length <= letters)) {
+    node.append(el("span", words.map((word) => [word, el("wbr")])));
+  }
   const doneHeight = (box.height * reached(item.sum.bytes, RECREATED)) / item.sum.size;
   node.classList.toggle("dark", doneHeight > box.height - 10);
   return placed(node, box);
