@@ -1,5 +1,6 @@
 """Stops a script that runs too long or holds too much."""
 
+import math
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -11,6 +12,8 @@ from workbench.engine.lua.errors import LimitExceeded, OperationError
 T = TypeVar("T")
 
 DEEPEST_CALL = 4096
+# Python keeps the ints up to 256 ready made, so counting these down allocates nothing.
+STEPS_IN_A_TANK = 250
 STEPS_BETWEEN_CHECKS = 20_000
 BYTES_IN_A_STEP = 1024
 
@@ -29,25 +32,26 @@ class Limits:
 
 
 class Budget:
-    """Translated code counts `fuel` down and `depth` up by itself, and calls in when one runs out."""
+    """Translated code keeps `fuel` and `depth` by itself, and calls in when either runs out."""
 
-    __slots__ = ("_check_memory", "_deadline", "_granted", "_last_step", "depth", "fuel", "limits")
-
-    def __init__(self, limits: Limits, check_memory: Callable[[int], None]) -> None:
+    def __init__(self, limits: Limits, check_memory: Callable[[int | None], None]) -> None:
         self.limits = limits
         self.depth = 0
-        self.fuel = self._granted = STEPS_BETWEEN_CHECKS
+        self.fuel = self._granted = STEPS_IN_A_TANK
         self._check_memory = check_memory
+        self._next_check = STEPS_BETWEEN_CHECKS
         self._last_step = sys.maxsize
-        self._deadline: float | None = None
+        self._cpu_deadline = self._clock_deadline = math.inf
 
     def restart(self) -> None:
-        """The fuel that is left carries over, so that many short calls are checked too."""
+        """The count towards the next check carries over, so that short calls are checked too."""
         steps, seconds = self.limits.steps, self.limits.seconds
         self._last_step = sys.maxsize if steps is None else self._granted - self.fuel + steps
-        self._deadline = None if seconds is None else time.process_time() + seconds
-        if steps is not None and steps < self.fuel:
-            self._grant()
+        self._cpu_deadline = self._clock_deadline = math.inf
+        if seconds is not None:
+            self._cpu_deadline = time.process_time() + seconds
+            self._clock_deadline = time.monotonic() + seconds
+        self._grant()
 
     def spend(self, steps: int) -> None:
         self.fuel -= steps
@@ -73,12 +77,17 @@ class Budget:
             self.spend(size // BYTES_IN_A_STEP)
 
     def refuel(self) -> None:
-        if self._granted - self.fuel > self._last_step:
+        used = self._granted - self.fuel
+        if used > self._last_step:
             raise LimitExceeded(f"script stopped after {self.limits.steps} steps", level=0)
-        if self._deadline is not None and time.process_time() > self._deadline:
-            raise LimitExceeded(f"script stopped after {self.limits.seconds:g} s", level=0)
+        # The clock is much cheaper to read than the CPU time, which cannot be ahead of it.
+        if (now := time.monotonic()) > self._clock_deadline:
+            if (left := self._cpu_deadline - time.process_time()) <= 0:
+                raise LimitExceeded(f"script stopped after {self.limits.seconds:g} s", level=0)
+            self._clock_deadline = now + left
         self._grant()
-        if self.limits.memory is not None:
+        if used >= self._next_check:
+            self._next_check = used + STEPS_BETWEEN_CHECKS
             self._check_memory(self.limits.memory)
 
     def overflow(self) -> NoReturn:
@@ -86,7 +95,7 @@ class Budget:
 
     def _grant(self) -> None:
         used = self._granted - self.fuel
-        self.fuel = min(STEPS_BETWEEN_CHECKS, self._last_step - used)
+        self.fuel = min(STEPS_IN_A_TANK, self._last_step - used)
         self._granted = used + self.fuel
 
 

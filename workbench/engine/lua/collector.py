@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _COLLECTABLE = (Table, Function, Coroutine, Userdata)
 _BYTES_COUNTED_IN_A_STEP = 64
+_CHECKS_BETWEEN_COLLECTIONS = 50
 _NUMBER_BYTES = 24
 _GREENLET_BYTES = 8192
 _FRAME_BYTES = 400
@@ -37,11 +38,23 @@ class Census(NamedTuple):
 class Collector:
     def __init__(self, machine: "Machine") -> None:
         self._machine = machine
+        # Whether a script has made a weak table or a proxy.
+        self.has_work = False
+        self._checks_to_collection = _CHECKS_BETWEEN_COLLECTIONS
         self._process: Any = None
         self._next_census_at = 0
         self._proxies: list[tuple[weakref.ref[Userdata], Table]] = []
 
-    def check(self, limit: int) -> None:
+    def check(self, limit: int | None) -> None:
+        """Called at regular counts of steps, so collections happen alike in every run."""
+        if self.has_work:
+            self._checks_to_collection -= 1
+            if self._checks_to_collection <= 0:
+                self.collect(0)
+        if limit is not None:
+            self._check_size(limit)
+
+    def _check_size(self, limit: int) -> None:
         """Counting is slow, so it waits until the process has grown by a part of the limit."""
         if self._process is None:
             import psutil
@@ -60,6 +73,7 @@ class Collector:
         self._next_census_at = self._process.memory_info().rss + growth
 
     def new_proxy(self, metatable: Table) -> Userdata:
+        self.has_work = True
         proxy = Userdata(metatable)
         self._proxies.append((weakref.ref(proxy), metatable))
         return proxy
@@ -72,6 +86,9 @@ class Collector:
     def collect(self, threshold: int) -> None:
         size, weak_tables = self.census()
         steps = size // _BYTES_COUNTED_IN_A_STEP
+        self._checks_to_collection = (
+            _CHECKS_BETWEEN_COLLECTIONS + 10 * steps // STEPS_BETWEEN_CHECKS
+        )
         if size >= threshold and (weak_tables or self._proxies):
             self._clear(weak_tables)
             steps += STEPS_BETWEEN_CHECKS
@@ -110,17 +127,14 @@ class Collector:
         return Census(size, weak_tables)
 
     def _clear(self, weak_tables: list[Table]) -> None:
-        loosened = [(table, _loosen(table)) for table in weak_tables]
+        loosened = [_Loosened(table) for table in weak_tables]
         # Reading a frame's variables left a copy of them behind.
         for frame in lua_frames(None):
             if type(copy := frame.f_locals) is dict:
                 copy.clear()
         gc.collect()
-        for table, entries in loosened:
-            for key, value in entries:
-                key, value = _strong(key), _strong(value)
-                if key is not None and value is not None:
-                    table.hash[key] = value
+        for table in loosened:
+            table.restore()
         dead = [metatable for proxy, metatable in self._proxies if proxy() is None]
         self._proxies = [entry for entry in self._proxies if entry[0]() is not None]
         for metatable in reversed(dead):
@@ -128,20 +142,27 @@ class Collector:
                 self._machine.call(finaliser, Userdata(metatable))
 
 
-def _loosen(table: Table) -> list[tuple[Any, Any]]:
-    """Empties the table into a list that refers weakly to what its mode names."""
-    mode = str(metamethod(table, "__mode"))
+class _Loosened:
+    """An emptied table's content, which refers weakly to what the table's mode names."""
 
-    def weak(value: object, letter: str) -> object:
-        return weakref.ref(value) if letter in mode and isinstance(value, _COLLECTABLE) else value
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._mode = str(metamethod(table, "__mode"))
+        entries, order = table.take_apart()
+        self._entries = [(self._weak(k, "k"), self._weak(v, "v")) for k, v in entries.items()]
+        self._order = [self._weak(key, "k") for key in order]
 
-    entries = [(weak(key, "k"), weak(value, "v")) for key, value in table.hash.items()]
-    table.hash.clear()
-    table.drop_caches()
-    return entries
+    def _weak(self, value: object, letter: str) -> object:
+        is_weak = letter in self._mode and isinstance(value, _COLLECTABLE)
+        return weakref.ref(value) if is_weak else value
+
+    def restore(self) -> None:
+        entries = [(_strong(key), _strong(value)) for key, value in self._entries]
+        order = [key for key in map(_strong, self._order) if key is not None]
+        self._table.put_together((entry for entry in entries if None not in entry), order)
 
 
-def _strong(value: object) -> object:
+def _strong(value: object) -> Any:
     return value() if isinstance(value, weakref.ref) else value
 
 
@@ -169,9 +190,9 @@ def _parts(thing: object) -> Iterable[object]:
         case Routine():
             return [value for proto in thing.proto.walk() for value in proto.constants]
         case Coroutine() if thing.greenlet and thing.greenlet.gr_frame:
-            return thing.function, *_stack_contents(thing.greenlet.gr_frame)
+            return thing.function, thing.globals, *_stack_contents(thing.greenlet.gr_frame)
         case Coroutine():
-            return (thing.function,)
+            return thing.function, thing.globals
         case tuple():
             return thing
     return ()

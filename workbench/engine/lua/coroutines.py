@@ -40,12 +40,14 @@ class Scheduler:
             thread.parent = resumer
         outer, depth, nested_calls = self.running, budget.depth, operations.nested_calls
         self.running, budget.depth, operations.nested_calls = coroutine, coroutine.depth, 0
+        outer_globals, operations.globals = operations.globals, coroutine.globals
         coroutine.status = "running"
         self._resumers += 1
         try:
             outcome: Values | LuaError = thread.switch(message)
         finally:
             self._resumers -= 1
+            coroutine.globals, operations.globals = operations.globals, outer_globals
             if thread:
                 coroutine.status, coroutine.depth = "suspended", budget.depth
             else:

@@ -9,14 +9,15 @@ from workbench.engine.lua.compiler import compile_text
 from workbench.engine.lua.errors import LoadError
 from workbench.engine.lua.recursion import DeepRecursion
 
-LARGEST_SCRIPT = 4 << 20
+LARGEST_SCRIPT = 2 << 20
 
 
 def compile_source(data: bytes, source: str) -> Prototype:
     """Compiles a text file however an editor saved it. `source` is "@" and the file's name."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = data.decode("utf-16", "replace").encode()
-    data = data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+    # DOS editors end a file with Ctrl-Z, where Windows' own Lua stops reading.
+    data = data.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a").replace(b"\r\n", b"\n")
     if b"\n" not in data:
         data = data.replace(b"\r", b"\n")
     return compile_text(data.decode("latin-1"), source)

@@ -14,7 +14,9 @@ from workbench.engine.lua.operations import Operations
 from workbench.engine.lua.routine import Routine
 from workbench.engine.lua.values import Cell, Function, Table, Userdata, Value, Values
 
+RAND_MAX = 0x7FFF
 _NOTHING_MORE = (None, None)
+_COLLECTOR_WORDS = frozenset({"__mode", "__gc", "collectgarbage"})
 
 
 class Machine(Operations):
@@ -64,13 +66,19 @@ class Machine(Operations):
 
     def instantiate(self, proto: Prototype, env: Table) -> Function:
         cells = (Cell(None) for _ in range(proto.upvalue_count))
-        return Routine(proto, self).closure(env, *cells)
+        needs_collection = any(not _COLLECTOR_WORDS.isdisjoint(p.constants) for p in proto.walk())
+        return Routine(proto, self, needs_collection).closure(env, *cells)
 
     def serial(self, value: Value) -> int:
         """Stands in for an address: the same in every run, and telling nothing of the process."""
         if value not in self._serials:
             self._serials[value] = self._last_serial = self._last_serial + 1
         return self._serials[value]
+
+    def rand(self) -> int:
+        """The linear congruential generator of Microsoft's C runtime, which the game uses."""
+        self.random_state = (self.random_state * 214013 + 2531011) & 0xFFFFFFFF
+        return self.random_state >> 16 & RAND_MAX
 
     def varargs(self, values: Values) -> Table:
         table = Table()
@@ -88,7 +96,7 @@ class Machine(Operations):
         """The first two results of one step of a generic `for`."""
         if type(state) is Table and generator is not None:
             if generator is self.next:
-                return state.next(control) or _NOTHING_MORE
+                return state.next(control, self.budget) or _NOTHING_MORE
             if generator is self.ipairs and type(control) is float and control < 1 << 24:
                 value = state.hash.get(control + 1.0)
                 return _NOTHING_MORE if value is None else (control + 1.0, value)

@@ -2,8 +2,8 @@
 
 import sys
 
-# Two Python frames for each of a script's 4096 levels, and room for the host around them.
-PYTHON_FRAMES = 12_000
+# Up to three Python frames for each of a script's 4096 levels, and room for the host around them.
+PYTHON_FRAMES = 14_000
 
 
 class DeepRecursion:

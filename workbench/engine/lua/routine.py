@@ -13,14 +13,15 @@ if TYPE_CHECKING:
 
 
 class Routine:
-    __slots__ = ("_entry", "_machine", "children", "pcs", "proto")
+    __slots__ = ("_entry", "_machine", "_needs_collection", "children", "pcs", "proto")
 
-    def __init__(self, proto: Prototype, machine: "Machine") -> None:
+    def __init__(self, proto: Prototype, machine: "Machine", needs_collection: bool) -> None:
         self.proto = proto
         self.children: Sequence[Routine] = ()
         # The instruction that each line of the Python function stands for.
         self.pcs: Sequence[int] = ()
         self._machine = machine
+        self._needs_collection = needs_collection
         self._entry: Callable[..., Any] = self._first_call
 
     def closure(self, env: Table, *cells: Cell) -> Function:
@@ -29,8 +30,11 @@ class Routine:
     def _first_call(self, function: Function, *arguments: Value) -> Any:
         if not self.pcs:
             self._machine.budget.spend(len(self.proto.code) // 8)
-            code, pcs = translate(self.proto)
-            self.children = [Routine(child, self._machine) for child in self.proto.children]
+            code, pcs = translate(self.proto, self._needs_collection)
+            self.children = [
+                Routine(child, self._machine, self._needs_collection)
+                for child in self.proto.children
+            ]
             missing = (None,) * self.proto.parameter_count
             self._entry = FunctionType(code, self._machine.support, argdefs=missing)
             self.pcs = pcs

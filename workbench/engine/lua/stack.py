@@ -36,13 +36,19 @@ class Level(NamedTuple):
 
     @property
     def position(self) -> str:
-        """ "file:line", or nothing if the line is unknown."""
+        """As file:line, or nothing if the line is unknown."""
         return f"{chunk_name(self.source)}:{self.line}" if self.line > 0 else ""
 
-    @property
-    def callee(self) -> Variable | None:
-        """The name by which it calls the level above it."""
-        return called_at(self.proto, self.pc) if self.proto else None
+    def name(self, caller: "Level | None") -> Variable | None:
+        """What the caller calls this function, or else a global that holds it."""
+        if self.function is None:
+            return None
+        if caller and caller.proto and (variable := called_at(caller.proto, caller.pc)):
+            return variable
+        for key, value in self.function.machine.globals.hash.items():
+            if value is self.function and isinstance(key, str):
+                return Variable("global", key)
+        return None
 
 
 def _levels(frames: Iterable[tuple[FrameType, int]]) -> Iterator[Level]:
@@ -98,19 +104,27 @@ def locate(error: LuaError) -> None:
     number, error.level = error.level, None
     if not isinstance(error.value, str) or number < 0:
         return
-    levels = islice(_error_levels(error), number, None)
+    levels = _error_levels(error)
     if isinstance(error, LimitExceeded):
-        levels = islice((level for level in levels if level.proto), 1)
+        levels = (level for level in levels if level.proto)
+    callee = next(islice(levels, number - 1, None), Level()) if number else Level()
     level = next(levels, Level())
     if isinstance(error, ArgumentError):
-        error.value = _argument_message(error, level.callee)
-    if isinstance(error, OperandError) and level.proto and error.operand is not None:
-        if variable := operand_at(level.proto, level.pc, error.operand):
-            blamed = f"{variable.kind} `{variable.name}'"
-            error.value = f"attempt to {error.action} {blamed} (a {error.type_name} value)"
+        error.value = _argument_message(error, callee.name(level))
+    elif isinstance(error, OperandError):
+        error.value = _operand_message(error, level)
     # The language's own errors name their chunk even when it is stripped, and the line is 0.
     if level.line > 0 or (level.proto and number == 0):
         error.value = f"{chunk_name(level.source)}:{level.line}: {error.value}"
+
+
+def _operand_message(error: OperandError, level: Level) -> str:
+    if level.proto is None or error.operand is None:
+        return str(error)
+    if (variable := operand_at(level.proto, level.pc, error.operand)) is None:
+        return str(error)
+    blamed = f"{variable.kind} `{variable.name}'"
+    return f"attempt to {error.action} {blamed} (a {error.type_name} value)"
 
 
 def _argument_message(error: ArgumentError, callee: Variable | None) -> str:
@@ -142,8 +156,8 @@ def traceback_text(levels: Iterable[Level]) -> str:
 def _describe(call: tuple[Level, Level]) -> str:
     level, caller = call
     where = level.position or chunk_name(level.source)
-    if level.function and caller.callee:
-        return f"{where}: in function `{caller.callee.name}'"
+    if variable := level.name(caller):
+        return f"{where}: in function `{variable.name}'"
     if level.proto is None:
         return f"{where}: ?"
     if level.proto.line_defined == 0:

@@ -95,6 +95,10 @@ class Lua:
         """Yields from inside a native, and returns the arguments of the next resume."""
         return self._machine.scheduler.suspend(tuple(map(to_value, values)))
 
+    def rand(self) -> int:
+        """C's `rand()`, from the sequence that `math.random` draws on."""
+        return self._machine.rand()
+
     def where(self) -> str:
         """The innermost script's "file:line", or nothing in stripped code."""
         return next((level.position for level in live_levels() if level.proto), "")

@@ -18,6 +18,7 @@ from workbench.engine.lua.traversal import Traversal
 if TYPE_CHECKING:
     from greenlet import greenlet
 
+    from workbench.engine.lua.budget import Budget
     from workbench.engine.lua.machine import Machine
     from workbench.engine.lua.routine import Routine
 
@@ -74,10 +75,11 @@ class Table:
                 raise OperationError(f"table index is {'nil' if key is None else 'NaN'}")
         if value is not None:
             if self._traversal is not None and slot not in self.hash:
-                self._traversal = None
+                self._traversal.is_complete, self._traversal.has_grown = False, True
             self.hash[slot] = value
-        elif self.hash.pop(slot, None) is not None and type(key) is float:
-            if 1 <= key <= self._filled:
+        else:
+            self.hash.pop(slot, None)
+            if type(key) is float and 1 <= key <= self._filled:
                 self._filled = int(key) - 1
 
     def filled(self) -> int:
@@ -95,18 +97,27 @@ class Table:
         for slot, value in list(self.hash.items()):
             yield slot.value if type(slot) is _BooleanKey else slot, value
 
-    def next(self, key: Value) -> tuple[Value, Value] | None:
+    def next(self, key: Value, budget: Budget) -> tuple[Value, Value] | None:
         """The entry after `key`, or the first one for nil."""
         if self._traversal is None:
             self._traversal = Traversal()
-        slot = self._traversal.after(_BOOLEAN_KEYS[key] if type(key) is bool else key, self.hash)
+        slot: Any = _BOOLEAN_KEYS[key] if type(key) is bool else key
+        slot = self._traversal.after(slot, self.hash, budget)
         if slot is None:
             return None
         return slot.value if type(slot) is _BooleanKey else slot, self.hash[slot]
 
-    def drop_caches(self) -> None:
-        """For the collector, which takes entries out of `hash` and must see no other owner."""
+    def take_apart(self) -> tuple[dict[Any, Value], list[Any]]:
+        """Empties the table for the collector. Gives the entries, and the keys of a traversal."""
+        entries, order = self.hash.copy(), self._traversal.keys if self._traversal else []
+        self.hash.clear()
         self._traversal, self._filled = None, 0
+        return entries, order
+
+    def put_together(self, entries: Iterable[tuple[Any, Value]], order: Iterable[Any]) -> None:
+        self.hash.update(entries)
+        self._traversal = Traversal(order)
+        self._traversal.has_grown = True
 
 
 class Cell:
@@ -146,10 +157,11 @@ class Function:
 class Coroutine:
     """Its greenlet never refers to it, so that dropping the last reference frees both."""
 
-    __slots__ = ("__weakref__", "depth", "function", "greenlet", "status")
+    __slots__ = ("__weakref__", "depth", "function", "globals", "greenlet", "status")
 
     def __init__(self, function: Function) -> None:
         self.function = function
+        self.globals = function.machine.globals
         self.greenlet: greenlet | None = None
         self.status = "suspended"
         self.depth = 0

@@ -1,6 +1,7 @@
 """The 35 instructions of Lua 5.0, and how each is packed into a word."""
 
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 # An RK operand below this is a register, and from it on a constant.
@@ -101,6 +102,7 @@ class Instruction(NamedTuple):
         return range(0)
 
 
+@lru_cache(maxsize=4096)
 def decode(word: int) -> Instruction | None:
     """None for an opcode that does not exist."""
     if (number := word & 63) >= len(_BY_NUMBER):

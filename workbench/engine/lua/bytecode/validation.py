@@ -21,8 +21,12 @@ _REGISTER_IN_B = frozenset({Op.MOVE, Op.LOADNIL, Op.GETTABLE, Op.SELF, Op.UNM, O
 def first_fault(proto: Prototype) -> str | None:
     if fault := _size_fault(proto):
         return fault
+    distinct = {instruction: pc for pc, instruction in enumerate(proto.code)}
+    for pc in distinct.values():
+        if fault := _operand_fault(proto, pc):
+            return _at(proto, pc, fault)
     for pc in range(len(proto.code)):
-        if fault := _operand_fault(proto, pc) or _neighbour_fault(proto, pc):
+        if fault := _neighbour_fault(proto, pc):
             return _at(proto, pc, fault)
     starts = set(instruction_starts(proto))
     for pc in sorted(starts):

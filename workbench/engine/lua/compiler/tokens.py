@@ -95,7 +95,8 @@ class Scanner:
             if not "0" <= what[0] <= "9":
                 return _ESCAPED.get(what, what)
             if int(what) > 255:
-                self._fail("escape sequence too large", quote + body[: escape.start()])
+                before = _ESCAPE.sub(lambda e: _ESCAPED.get(e[1], e[0]), body[: escape.start()])
+                self._fail("escape sequence too large", quote + before)
             return chr(int(what))
 
         value = _ESCAPE.sub(unescape, body)

@@ -165,6 +165,8 @@ def setmetatable(me: Function, *arguments: Value) -> Result:
     if metamethod(table, "__metatable") is not None:
         raise LuaError("cannot change a protected metatable")
     table.metatable = metatable
+    if metatable and "__mode" in metatable.hash:
+        me.machine.collector.has_work = True
     return table
 
 
@@ -212,19 +214,24 @@ def rawequal(me: Function, *arguments: Value) -> Result:
 
 @LIBRARY
 def rawget(me: Function, *arguments: Value) -> Result:
-    return table_at(arguments, 1).get(any_at(arguments, 2))
+    table = table_at(arguments, 1)
+    any_at(arguments, 2)
+    # Given too many arguments, Lua 5.0 uses the last ones, here and in rawset.
+    return table.get(arguments[-1])
 
 
 @LIBRARY
 def rawset(me: Function, *arguments: Value) -> Result:
     table = table_at(arguments, 1)
-    table.set(any_at(arguments, 2), any_at(arguments, 3))
+    any_at(arguments, 2)
+    any_at(arguments, 3)
+    table.set(arguments[-2], arguments[-1])
     return table
 
 
 @LIBRARY
 def next_(me: Function, *arguments: Value) -> Result:
-    return table_at(arguments, 1).next(optional(arguments, 2))
+    return table_at(arguments, 1).next(optional(arguments, 2), me.machine.budget)
 
 
 @LIBRARY

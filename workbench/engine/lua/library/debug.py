@@ -29,16 +29,16 @@ def traceback(me: Function, *arguments: Value) -> Result:
 @LIBRARY
 def getinfo(me: Function, *arguments: Value) -> Result:
     options = text_at(arguments, 2, "flnSu")
-    line, callee = -1, None
+    line, caller = -1, None
     if isinstance(subject := optional(arguments, 1), Function):
         level = Level(subject)
     elif to_number(subject) is None:
         raise ArgumentError(1, "function or level expected")
     elif found := level_at(number := int_at(arguments, 1)):
         level, line, caller = found, found.line, level_at(number + 1)
-        callee = caller.callee if caller and found.function else None
     else:
         return None
+    callee = level.name(caller)
     defined = level.proto.line_defined if level.proto else -1
     what = {-1: "C", 0: "main"}.get(defined, "Lua") if level.function else "tail"
     fields: dict[str, dict[str, object]] = {

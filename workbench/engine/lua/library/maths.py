@@ -5,12 +5,11 @@ from collections.abc import Callable
 
 from workbench.engine.lua.errors import ArgumentError, LuaError
 from workbench.engine.lua.library.arguments import Library, int_at, number_at
+from workbench.engine.lua.machine import RAND_MAX
 from workbench.engine.lua.numbers import INVALID, f32
 from workbench.engine.lua.values import Function, Result, Value
 
 LIBRARY = Library()
-
-_RAND_MAX = 0x7FFF
 
 
 def _whole(rounding: Callable[[float], int]) -> Callable[[float], float]:
@@ -92,9 +91,7 @@ def max_(me: Function, *arguments: Value) -> Result:
 
 @LIBRARY
 def random(me: Function, *arguments: Value) -> Result:
-    """Draws from the linear congruential generator of Microsoft's C runtime, as the game does."""
-    me.machine.random_state = state = (me.machine.random_state * 214013 + 2531011) & 0xFFFFFFFF
-    fraction = f32((state >> 16 & _RAND_MAX) % _RAND_MAX / _RAND_MAX)
+    fraction = f32(me.machine.rand() % RAND_MAX / RAND_MAX)
     if not arguments:
         return fraction
     if len(arguments) > 2:

@@ -141,8 +141,8 @@ def _matches(pattern: Pattern, text: str, budget: Budget) -> Iterator[Match]:
 
 @LIBRARY
 def gfind(me: Function, *arguments: Value) -> Result:
-    state = text_at(arguments, 1), c_string(text_at(arguments, 2)), 0.0
-    return Function(_next_match, me.machine, me.env, cells=tuple(map(Cell, state)))
+    cells = Cell(text_at(arguments, 1)), Cell(c_string(text_at(arguments, 2))), Cell(0.0)
+    return Function(_next_match, me.machine, me.env, cells=cells)
 
 
 def _next_match(me: Function, *arguments: Value) -> Result:

@@ -98,11 +98,11 @@ def concat(me: Function, *arguments: Value) -> Result:
 @LIBRARY
 def foreach(me: Function, *arguments: Value) -> Result:
     table, function = table_at(arguments, 1), function_at(arguments, 2)
-    entry = table.next(None)
+    entry = table.next(None, me.machine.budget)
     while entry:
         if (result := me.machine.call_for_one(function, *entry)) is not None:
             return result
-        entry = table.next(entry[0])
+        entry = table.next(entry[0], me.machine.budget)
     return ()
 
 

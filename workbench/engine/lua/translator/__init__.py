@@ -23,9 +23,10 @@ class Translation(NamedTuple):
 _TRANSLATED: WeakKeyDictionary[Prototype, Translation] = WeakKeyDictionary()
 
 
-def translate(proto: Prototype) -> Translation:
+def translate(proto: Prototype, clears_temporaries: bool = False) -> Translation:
+    """Clearing dead registers before each call costs time, and matters only to weak tables."""
     if proto not in _TRANSLATED:
-        source = Layout(proto).source()
+        source = Layout(proto, clears_temporaries).source()
         module = compile("\n".join(source.lines), "<lua>", "exec")
         code = next(part for part in module.co_consts if isinstance(part, CodeType))
         constants = tuple(_with_strings(value, proto) for value in code.co_consts)

@@ -19,10 +19,10 @@ DEEPEST_IF = 40
 
 
 class Layout:
-    def __init__(self, proto: Prototype) -> None:
+    def __init__(self, proto: Prototype, clears_temporaries: bool) -> None:
         self._proto = proto
         self._out = Source()
-        self._statements = Statements(proto, self._out)
+        self._statements = Statements(proto, self._out, clears_temporaries)
         self._reachable = self._statements.kinds.keys()
         self._exits: set[int] = set()
 
@@ -87,7 +87,7 @@ class Layout:
     def _instruction(self, pc: int, end: int, loop: Loop) -> tuple[int, set[int]]:
         """Returns where to go on writing, and the jumps under way there."""
         proto, out = self._proto, self._out
-        condition, effect = self._statements.write(pc)
+        condition, effect = self._statements.write(pc, proto.line_defined == 0 and not loop.heads)
         target, following = jump_target(proto, pc), fall_through(proto, pc)
         if target is None:
             return proto.after(pc), set()

@@ -48,7 +48,7 @@ _STRAIGHT = Branch()
 class Statements:
     """Register 3 is `r3`. If any closure captures it, it is `c3.value` throughout."""
 
-    def __init__(self, proto: Prototype, out: Source) -> None:
+    def __init__(self, proto: Prototype, out: Source, clears_temporaries: bool) -> None:
         self._proto = proto
         self._out = out
         self._write = out.write
@@ -62,10 +62,10 @@ class Statements:
             f"c{r}.value" if r in self._shared else f"r{r}" for r in range(proto.register_count)
         ]
         self._makes_calls = any(instruction.op in CALLS for instruction in proto.code)
-        # A stale temporary would keep a weak table's entry alive.
-        self._clears_temporaries = "collectgarbage" in proto.constants
+        self._clears_temporaries = clears_temporaries
         self.kinds = infer_kinds(proto, self._shared)
         self._known: Kinds = {}
+        self._runs_once = False
 
     def signature(self) -> str:
         parameters = "".join(f"r{r}, " for r in range(self._proto.parameter_count))
@@ -90,8 +90,9 @@ class Statements:
         self._write(f"budget.fuel = v = budget.fuel - {1 + instructions // INSTRUCTIONS_IN_A_STEP}")
         self._write("if v < 0: budget.refuel()")
 
-    def write(self, pc: int) -> Branch:
-        self._out.pc, self._known = pc, self.kinds[pc]
+    def write(self, pc: int, runs_once: bool) -> Branch:
+        """Code that runs once is kept short, since compiling it takes longer than running it."""
+        self._out.pc, self._known, self._runs_once = pc, self.kinds[pc], runs_once
         op, a, b, c = self._proto.code[pc]
         r, write = self._names, self._write
         match op:
@@ -198,10 +199,14 @@ class Statements:
         return f"{listed}*top," if count is None else listed
 
     def _get(self, target: int, table: str, key: str, checks: list[str]) -> None:
+        if self._runs_once:
+            return self._write(f"{self._names[target]} = index({table}, {key})")
         checks = [*checks, f"(v := {table}.hash.get({key})) is not None"]
         self._write(f"{self._names[target]} = {_choice('v', checks, f'index({table}, {key})')}")
 
     def _set(self, table: str, key: str, value: str, checks: list[str]) -> None:
+        if self._runs_once:
+            return self._write(f"assign({table}, {key}, {value})")
         present = " and ".join([*checks, f"{key} in (v := {table}.hash)"])
         self._write(f"if {present}: v[{key}] = {value}")
         self._write(f"else: assign({table}, {key}, {value})")
@@ -216,7 +221,7 @@ class Statements:
         target, left, right = self._names[a], self._rk(b), self._rk(c)
         general = f"{target} = machine.arithmetic('__{op.name.lower()}', {left}, {right})"
         checks = self._are_numbers(b, c)
-        if checks is None or op is Op.POW:
+        if checks is None or op is Op.POW or self._runs_once:
             return self._write(general)
         if op is Op.DIV and not self._is(c, POSITIVE):
             checks.append(right)
