@@ -68,10 +68,19 @@ class Catalogue:
     def functions(self, name: str) -> list[Function]:
         """Several for an overloaded name."""
         addresses = self.addresses(name)
-        found = [f for a in addresses if (f := self.index.first(Function, "WHERE address = ?", a))]
+        found = list(filter(None, map(self._function_starting_at, addresses)))
         if not found:
             raise UnknownName(f"no function starts at {addresses[0]:#x}, which has this name")
         return found
+
+    def _function_starting_at(self, address: int) -> Function | None:
+        """A name for code that analysis did not reach is taken at its word."""
+        if holder := self.index.function_at(address):
+            return holder if holder.address == address else None
+        code = (s for s in self.index.sections if s.executable)
+        return (
+            Function(address, 0) if any(0 <= address - s.address < s.size for s in code) else None
+        )
 
     def overload(self, name: str, functions: list[Function], signature: Signature) -> Function:
         """The function whose mangled name agrees with the signature."""
@@ -139,8 +148,9 @@ class Catalogue:
 
     def checked_struct(self, claim: Claim) -> Struct:
         result = self.struct(claim)
-        for before, after in pairwise(result.members):
-            if before.offset + before.type.size > after.offset:
+        ends = [member.offset + member.type.size for member in result.members]
+        for end, (before, after) in zip(ends, pairwise(result.members), strict=False):
+            if end > after.offset:
                 raise BadClaim(f"the fields {before.name} and {after.name} overlap")
         return result
 

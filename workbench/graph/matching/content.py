@@ -64,10 +64,14 @@ def by_similarity(pairing: Pairing, least: float, margin: float) -> int:
         for other in sorted(shared, key=lambda other: (-shared[other], other))[:CANDIDATES]:
             scores[function, other] = pairing.score(function, other, least - margin)
     return sum(
-        pairing.add(*pair, 0.4 + 0.55 * scores[pair], "similarity")
+        pairing.add(*pair, _confidence(pairing.old.sizes[pair[0]], scores[pair]), "similarity")
         for pair in clear_winners(scores, margin)
         if scores[pair] >= least
     )
+
+
+def _confidence(size: int, score: float) -> float:
+    return (0.4 if size >= DISTINCTIVE_SIZE else 0.3) + 0.55 * score
 
 
 def _traits(side: Side) -> Iterator[tuple[int, list[Hashable]]]:

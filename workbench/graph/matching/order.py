@@ -66,7 +66,7 @@ def similar_neighbours(pairing: Pairing, least: float) -> int:
                 if score >= least - MARGIN:
                     scores[pair] = max(score, scores.get(pair, 0))
     return sum(
-        pairing.add(*pair, min(0.9, 0.45 + 0.1 * (pair in enclosed) + 0.4 * scores[pair]), "order")
+        pairing.add(*pair, 0.4 + 0.15 * (pair in enclosed) + 0.4 * min(scores[pair], 1), "order")
         for pair in clear_winners(scores, MARGIN)
         if scores[pair] >= least
     )

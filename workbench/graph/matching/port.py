@@ -19,15 +19,9 @@ class Ported(NamedTuple):
 
 
 def port_names(old: Workspace, new: Workspace, counterparts: Iterable[Counterpart]) -> list[Ported]:
-    porter = _Porter(old, new, counterparts)
     with editing(new.target, new.index.sha256) as names:
-        taken: dict[Place, list[Entry]] = {}
-        homes: dict[tuple[str, str], set[Place]] = {}
-        for entry in names.entries:
-            taken.setdefault(porter.normal(entry.place), []).append(entry)
-            if entry.address is not None and entry.name:
-                homes.setdefault((entry.name, entry.symbol), set()).add(entry.place)
-        results = [porter.decide(entry, taken, homes) for entry in old.names.file.entries]
+        porter = _Porter(old, new, counterparts, names.entries)
+        results = [porter.decide(entry) for entry in old.names.file.entries]
         names.entries += [
             entry._replace(place=place)
             for entry, place, outcome in results
@@ -37,10 +31,22 @@ def port_names(old: Workspace, new: Workspace, counterparts: Iterable[Counterpar
 
 
 class _Porter:
-    def __init__(self, old: Workspace, new: Workspace, counterparts: Iterable[Counterpart]) -> None:
+    def __init__(
+        self, old: Workspace, new: Workspace, counterparts: Iterable[Counterpart], own: list[Entry]
+    ) -> None:
+        """`own` are the rows that the new build already has."""
         self.old, self.new = old, new
         self.matched = {each.old: each for each in counterparts if each.old and each.new}
         self.classes = self._classes()
+        # One name may stand at several addresses, as overloads do, if it did in the old build.
+        expected = {(e.name, self._of_address(e)[0]) for e in old.names.file.entries}
+        self.taken: dict[Place, list[Entry]] = {}
+        self.namesakes: dict[str, list[Entry]] = {}
+        for entry in own:
+            owner = new.names.owner_id(entry.place) or entry.place.owner
+            self.taken.setdefault(entry.place._replace(owner=owner), []).append(entry)
+            if entry.address and entry.name and (entry.name, entry.place) not in expected:
+                self.namesakes.setdefault(entry.name, []).append(entry)
 
     def _classes(self) -> dict[int, int]:
         """By their vtables or, for a base that has none, by the name in their RTTI."""
@@ -55,25 +61,16 @@ class _Porter:
                 found.setdefault(class_id, owners[match.new])
         return found
 
-    def normal(self, place: Place) -> Place:
-        """A row may give its class by name."""
-        return place._replace(owner=self.new.names.owner_id(place) or place.owner)
-
-    def decide(
-        self,
-        entry: Entry,
-        taken: dict[Place, list[Entry]],
-        homes: dict[tuple[str, str], set[Place]],
-    ) -> Ported:
+    def decide(self, entry: Entry) -> Ported:
         place, doubt = self._of_class(entry) if entry.address is None else self._of_address(entry)
-        there = taken.get(place, []) if place else []
-        elsewhere = homes.get((entry.name, entry.symbol)) if entry.address is not None else None
+        there = self.taken.get(place, []) if place else []
         if any(other.name == entry.name for other in there):
             return Ported(entry, place, "present")
+        for other in self.namesakes.get(entry.name, []) if entry.address else []:
+            if entry.symbol == other.symbol or not (entry.symbol and other.symbol):
+                doubt = f"the name is already at {other.place}"
         if name := next((other.name for other in there if other.name), None):
             doubt = f"kept its name {name}"
-        elif elsewhere:
-            doubt = f"the name is already at {min(elsewhere, key=Place.order)}"
         return Ported(entry, place, doubt or "ported")
 
     def _of_address(self, entry: Entry) -> tuple[Place | None, str | None]:

@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from workbench.graph.matching.pairing import Pair, Pairing, clear_winners
 
 MOST_ALIGNED = 3000
+LONG_FOR_DIFFLIB = 200
 LEAST_LIKENESS = 0.45
 
 
@@ -78,9 +79,7 @@ class References:
         b: list[Hashable] = [
             pairing.after.keys.get(to) or pairing.new.shapes.get(to) for to in theirs
         ]
-        for _, start, end, new_start, new_end in SequenceMatcher(None, a, b, False).get_opcodes():
-            if end - start == new_end - new_start:
-                yield from zip(ours[start:end], theirs[new_start:new_end], strict=True)
+        yield from ((ours[i], theirs[j]) for i, j in _aligned(a, b))
 
     def _accept(self, pair: Pair, voters: list[int], ceiling: float) -> bool:
         pairing = self.pairing
@@ -93,3 +92,13 @@ class References:
             confidence -= 0.3 * (1 - pairing.likeness(old, new))
         evidence = "slot" if best in pairing.old.vtables else "references"
         return pairing.add(old, new, confidence, evidence)
+
+
+def _aligned(a: list[Hashable], b: list[Hashable], i: int = 0, j: int = 0) -> Iterator[Pair]:
+    """Positions that correspond. difflib ignores common items in a long list, to stay quick."""
+    for _, start, end, new_start, new_end in SequenceMatcher(None, a, b).get_opcodes():
+        ours, theirs = a[start:end], b[new_start:new_end]
+        if len(ours) == len(theirs):
+            yield from ((i + start + n, j + new_start + n) for n in range(len(ours)))
+        elif ours and 0 < len(theirs) < len(b) and len(b) >= LONG_FOR_DIFFLIB:
+            yield from _aligned(ours, theirs, i + start, j + new_start)

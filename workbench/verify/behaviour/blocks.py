@@ -25,6 +25,7 @@ from workbench.store.index import Index
 LONGEST_INSTRUCTION = 15
 CALLEE_DEPTH = 3
 MOST_CALLEES = 24
+UNKNOWN_EXTENT = 4096
 IMMEDIATE_BITS = {
     OpKind.IMMEDIATE8: 8, OpKind.IMMEDIATE16: 16, OpKind.IMMEDIATE32: 32, OpKind.IMMEDIATE64: 64,
     OpKind.IMMEDIATE8TO16: 16, OpKind.IMMEDIATE8TO32: 32, OpKind.IMMEDIATE8TO64: 64,
@@ -65,6 +66,7 @@ def survey(index: Index, image: Image, function: int) -> tuple[dict[int, set[int
         for address in level:
             chunks = index.select(Chunk, "WHERE function = ?", address)
             extent = [range(chunk.address, chunk.address + chunk.size) for chunk in chunks]
+            extent = extent or [range(address, address + UNKNOWN_EXTENT)]
             refs = index.select(Ref, "WHERE function = ? AND kind IN ('call', 'jump')", address)
             cases = [ref.to for ref in refs if ref.kind == "jump"]
             instructions, blocks[address] = _follow(image, [address, *cases], extent)

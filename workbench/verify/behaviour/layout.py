@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Callable, Mapping
+from functools import partial
 from random import Random
 from typing import Any, NamedTuple
 
@@ -222,9 +223,17 @@ def _most(domain: Any) -> int:
     return int(max(_ends(domain)))
 
 
+def _drawn(leaf: Leaf, draw: Callable[[Random], Any], random: Random) -> Any:
+    try:
+        value = draw(random)
+    except Exception as error:
+        raise BadClaim(f"inputs: the function for {leaf.path} raised {error!r}") from error
+    return leaf.accept(value)
+
+
 def _domain(leaf: Leaf, given: Any) -> Domain:
     if callable(given) and not isinstance(given, type):
-        return lambda random: leaf.accept(given(random))
+        return partial(_drawn, leaf, given)
     if isinstance(given, str | bytes) or not hasattr(given, "__iter__") or not given:
         raise BadClaim(f"inputs: give {leaf.path} a range, a list of choices or a function")
     if isinstance(given, range):

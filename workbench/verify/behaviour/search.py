@@ -10,6 +10,7 @@ from workbench.claims import Claim
 from workbench.facts import Function, Method, Ref
 from workbench.verify.behaviour.blocks import Constants, real_function, survey
 from workbench.verify.behaviour.draw import Draws
+from workbench.verify.behaviour.layout import FILL
 from workbench.verify.behaviour.leaves import Case
 from workbench.verify.behaviour.machine import Fault, Machine
 from workbench.verify.behaviour.models import Models
@@ -84,7 +85,7 @@ def prepare(catalogue: Catalogue, claim: Claim, signature: Signature, function: 
         if not catalogue.image.section_at(each.address + each.type.size - 1):
             raise BadClaim(f"globals: {each.path} runs past the end of the executable's data")
     offset = _this_offset(catalogue, signature, function)
-    return Trial(machine, claim, signature, function.address, offset, globals_)
+    return Trial(machine, claim, signature, function.address, offset, globals_, catalogue.names.at)
 
 
 def _pairs(option: Any, usage: str) -> Iterator[tuple[str, str, Any]]:
@@ -138,7 +139,7 @@ def _search(trial: Trial, draws: Draws, wanted: int, outcome: Outcome) -> Outcom
             continue
         except Stuck:
             detail = f"the recreation does not return within {PATIENCE:g} s"
-            return replace(outcome, status="not verified", detail=detail, inputs=trial.inputs(case))
+            return _unshrunk(trial, case, detail, outcome)
         if differences:
             return _mismatch(trial, case, replace(outcome, cases=agreed + 1))
         if differences is not None:
@@ -204,8 +205,15 @@ def _faulted(trial: Trial, case: Case, fault: Fault, outcome: Outcome) -> Outcom
             return True
         return False
 
-    if not fault.slow:
-        with suppress(_Abandoned):
-            shrink(trial.layout.leaves, case, faults)
+    if fault.slow:
+        return _unshrunk(trial, case, f"the original {fault}", outcome)
+    with suppress(_Abandoned):
+        shrink(trial.layout.leaves, case, faults)
     detail = f"the original {fault}"
     return replace(outcome, status="not verified", detail=detail, inputs=trial.inputs(case))
+
+
+def _unshrunk(trial: Trial, case: Case, detail: str, outcome: Outcome) -> Outcome:
+    """Without shrinking there is no telling whether undeclared memory plays a part."""
+    inputs = trial.inputs([0 if leaf == FILL else value for leaf, value in enumerate(case)])
+    return replace(outcome, status="not verified", detail=detail, inputs=inputs)

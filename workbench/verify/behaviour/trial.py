@@ -1,7 +1,7 @@
 """One claim, set up so that any case can be run on both sides and the two compared."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from workbench.claims import Claim
@@ -34,11 +34,13 @@ class Trial:
         function: int,
         this_offset: int,
         globals_: list[Global],
+        name_at: Callable[[int], str | None],
     ) -> None:
         self.machine = machine
         self.claim = claim
         self.signature = signature
         self.globals = globals_
+        self.name_at = name_at
         self.watchdog = Watchdog()
         self.recreation = Recreation(claim.subject, len(signature.parameters), claim.globals)
         self.placement = abi.place(signature, machine.bits)
@@ -236,5 +238,6 @@ class Trial:
                 declared = any(0 <= at - each.address < each.type.size for each in self.globals)
                 if not declared and now[at - address] != before[at - address]:
                     written = f"writes {now[:16].hex(' ')}"
-                    yield Difference(f"global {address:#x}", written, "does not declare it")
+                    name = self.name_at(address) or hex(address)
+                    yield Difference(f"global {name}", written, "does not declare it")
                     return

@@ -91,7 +91,8 @@ class Clang:
 
 def _program() -> list[str]:
     if (package := importlib.util.find_spec("ziglang")) and package.origin:
-        return [str(Path(package.origin).with_name("zig")), "clang"]
+        home = Path(package.origin).parent
+        return [str(home / "zig"), "clang", "-idirafter", str(home / "lib" / "include")]
     if found := shutil.which("clang"):
         return [found]
     raise WorkbenchError("--headers needs clang: put it on PATH, or run pip install ziglang")
