@@ -20,7 +20,7 @@ unsigned FromString(const char* text);
     X(LoadFont) X(InitAnimCompressTable) X(LoadSkeleton) X(LoadAnim) X(LoadScene)                 \
     X(CreateCompositeObject) X(ObjectExists) X(SetMenuCamera) X(CreateScreenElement)              \
     X(SetScreenElementProps) X(DoScreenElementMorph) X(DestroyScreenElement)                      \
-    X(ScreenElementExists)
+    X(ScreenElementExists) X(LoadAsset)
 
 // What the demo's scripts call and the engine lacks, for `engine thug todo` to find.
 #define STILL_TO_DO(X)                                                                            \

@@ -106,15 +106,15 @@ def test_expression(expression, expected):
         ("switch 'b';; case 'a';; printf 'a';; endswitch;; printf 'end'", "end"),
         ("ForEachIn list do = show params = { y = 0 x = 1 }", "1 0|1 0"),
         ("ForEachIn [{ t = 1 } { t = 2 }] do = tick params = { n = 1 }", "1|1|2|2"),
-        ("SpawnScript tick params = { t = slow n = 3 };; SpawnScript tick params = { t = fast n = 1 }"
-         ";; printf 'main'", "main|slow|fast|fast|slow"),
+        ("SpawnScript tick params = { t = slow n = 3 };; "
+         "SpawnScript tick params = { t = fast n = 1 };; printf 'main'", "main|slow|fast|fast|slow"),
         ("SpawnScript tick params = { t = 1 n = 5 } id = q;; Wait;; KillSpawnedScript id = q", "1"),
         ("KillSpawnedScript name = main;; printf 'dead'", ""),
         ("Goto show params = { x = 1 };; printf 'no'", "1 %y"),
         ("y = 2;; GotoPreserveParams show", "%x 2"),
         ("GotoRandomScript [show]", "%x %y"),
-        ("FormatText TextName = s 'at \\% %i %f' i = 1234567 f = 0.256 UseCommas DecimalPlaces = 2;; "
-         "printf <s>", "at % 1,234,567 0.26"),
+        ("FormatText TextName = s 'at \\% %i %f' i = 1234567 f = 0.256 UseCommas "
+         "DecimalPlaces = 2;; printf <s>", "at % 1,234,567 0.26"),
         ("FormatText ChecksumName = c 'T%e' e = 'EN';; show x = (<c> + 0)", "10 %y"),
         ("printf '%i' i = 7 integer_width = 3", "007"),
         ("AppendSuffixToChecksum Base = sh SuffixString = 'ow';; <appended_id> x = 1", "1 %y"),
@@ -243,7 +243,7 @@ def test_a_fault_names_its_place_and_cause(body, cause):
 def test_a_script_that_never_ends_meets_the_frame_limit():
     machine = Session(THUG1).load("script main\nbegin\nWait\nrepeat\nendscript").machine
     machine.start("main")
-    with pytest.raises(ScriptError, match="test.qb:3 in main: still runs after 50 frames"):
+    with pytest.raises(ScriptError, match=r"test\.qb:3 in main: still runs after 50 frames"):
         machine.run(50)
 
 

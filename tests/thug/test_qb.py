@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support import ROOT
 from tests.thug.support import SAMPLES, Session
 from workbench.engine.core.errors import EngineError
 from workbench.engine.thug.profile import THUG1, THUG2
@@ -181,3 +182,9 @@ def test_damaged_files_end_in_our_own_error_or_none(random):
             session.load("script start\nmain a = [{ b = 2 }] c = 1\nfoo\nendscript", "start.qb")
             session.machine.start("start")
             session.advance(20)
+
+
+def test_the_manuals_example_runs():
+    manual = (ROOT / "docs" / "thug.md").read_text("utf-8")
+    example = manual.partition("## Script text")[2].split("```")[1]
+    assert Session(THUG1).load(example).run("show").printed == ["Ollie 150"]

@@ -147,6 +147,7 @@ def _write(output: Path, data: bytes, source: Path) -> None:
     metavar="BUTTONS",
     help="Pressed in turn at the menu: up, down, left, right, choose, back.",
 )
+@click.option("--inputs", type=_FILE, metavar="FILE", help="A recording of the same buttons.")
 @click.option(
     "--frames",
     type=click.IntRange(0, 1_000_000),
@@ -163,6 +164,7 @@ def boot(
     data: Path | None,
     profile: Profile | None,
     press: str,
+    inputs: Path | None,
     frames: int,
     output: Path | None,
     window: bool,
@@ -172,9 +174,12 @@ def boot(
 ) -> None:
     """Run a game's start-up to its main menu, and list the movies and the menu."""
     from workbench.cli.engine import _thug
+    from workbench.engine.core.inputs import read_inputs
     from workbench.engine.thug.frontend.game import SETTLING_FRAMES
+    from workbench.engine.thug.frontend.screen import BUTTONS
 
     buttons, movies = _thug.parse_buttons(press), []
+    recording = read_inputs(inputs, BUTTONS) if inputs else ()
     game = _thug.installed_game(
         data,
         profile,
@@ -191,6 +196,8 @@ def boot(
         for button in buttons:
             game.advance(SETTLING_FRAMES)
             game.press(button)
+        for _ in game.follow(recording):
+            pass
         game.advance(frames)
     finally:
         if as_json or movies or game.screen.focus:

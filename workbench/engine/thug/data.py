@@ -7,6 +7,7 @@ from workbench.engine.core.errors import EngineError
 from workbench.engine.core.folder import DataFolder, path_parts
 from workbench.engine.core.text import read_lines
 from workbench.engine.thug.archive import PreArchive
+from workbench.engine.thug.checksum import checksum
 from workbench.engine.thug.profile import PROFILES, OtherGameError, Profile
 
 SCRIPT_LIST = "scripts/qdir.txt"
@@ -39,6 +40,7 @@ class GameData:
         self.folder = data_root(folder)
         self.profile = profile
         self._archives: dict[str, PreArchive] = {}
+        self._kept: dict[int, tuple[bytes, str]] = {}
 
     def mount(self, name: str) -> None:
         path = self.folder.require(archive_path(name, self.profile))
@@ -48,6 +50,10 @@ class GameData:
     def unmount(self, name: str) -> None:
         self._archives.pop(Path(name).stem.lower(), None)
 
+    def keep(self, path: str) -> None:
+        """Hold a file in memory, where it is still found once its archive is unmounted."""
+        self._kept[checksum(path)] = self.read(path)
+
     def find(self, path: str) -> tuple[bytes, str] | None:
         """A file's bytes and its name for messages. The archive mounted last is tried first."""
         for candidate in (path + PLATFORM_SUFFIX, path):
@@ -56,7 +62,7 @@ class GameData:
                     return archive.read_entry(entry), archive.label(entry.name)
             if (loose := self.folder.find(candidate)) and loose.is_file():
                 return loose.read_bytes(), str(loose)
-        return None
+        return self._kept.get(checksum(path))
 
     def read(self, path: str) -> tuple[bytes, str]:
         found = self.find(path)

@@ -97,7 +97,9 @@ PROFILES = {profile.key: profile for profile in (THUG1, THUG2)}
 
 
 class OtherGameError(EngineError):
-    """A sound file, read with the wrong profile."""
+    """An intact file, read with the wrong profile."""
+
+    is_other_game = True
 
     def __init__(self, source: str, what: str, asked: Profile) -> None:
         actual = asked.other

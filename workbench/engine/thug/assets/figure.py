@@ -16,12 +16,13 @@ _FACES = np.array([(tip, 2 + n, 2 + (n + 1) % 4) for tip in (0, 1) for n in rang
 
 def _sticks(bones: Bones, pose: Floats, name: str) -> Mesh:
     joints = pose[:, :3, 3]
+    thickness = np.ptp(joints, axis=0).max() / 70 if len(joints) > 1 else 0.1
     corners = []
     for child, parent in enumerate(bones.parents):
         start = joints[child] - (0, 1, 0) if parent < 0 else joints[parent]
         along = joints[child] - start
         across = unit(np.cross(along, np.eye(3)[np.abs(along).argmin()]))
-        ring = np.array([across, np.cross(unit(along), across)]) * np.linalg.norm(along) / 12
+        ring = np.array([across, np.cross(unit(along), across)]) * thickness
         corners += [start, joints[child], *(start + along / 5 + np.vstack([ring, -ring]))]
     faces = (_FACES + 6 * np.arange(len(joints))[:, None, None]).reshape(-1, 3)
     return Mesh(name, np.reshape(corners, (-1, 3)), faces, material=_BONE)

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.engine.core.binary import Reader
+from workbench.engine.core.errors import ParseError
 from workbench.engine.core.layout import I16, U16, U32, Array, Bytes, Const, Repeat, Struct
 from workbench.engine.core.texture import Pixels
 from workbench.engine.thug.assets.reading import read_whole
-from workbench.engine.thug.profile import Profile
+from workbench.engine.thug.profile import OtherGameError, Profile
 
 PAGE = Struct(
     size=U32,
@@ -48,7 +49,14 @@ class Font:
 
 
 def read_font(data: bytes, name: str, profile: Profile) -> Font:
-    return read_whole(_read, data, name, profile, "font")
+    try:
+        return read_whole(_read, data, name, profile, "font")
+    except ParseError:
+        # Even a damaged font shows its game: THUG2's version would be a count of one glyph.
+        version = profile.other.font_version
+        if version and data[4:8] == U32.build(version):
+            raise OtherGameError(name, "font", profile) from None
+        raise
 
 
 def _read(reader: Reader, profile: Profile) -> Font:

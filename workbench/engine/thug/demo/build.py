@@ -11,7 +11,7 @@ from workbench.engine.thug.assets.pictures import write_image, write_textures
 from workbench.engine.thug.assets.skeleton import write_bones
 from workbench.engine.thug.data import SCRIPT_LIST, archive_path
 from workbench.engine.thug.demo import artwork, moves, park, skater
-from workbench.engine.thug.demo.theme import THEMES
+from workbench.engine.thug.demo.theme import THEMES, Theme
 from workbench.engine.thug.profile import Profile
 from workbench.engine.thug.script.compiler import compile_text
 
@@ -29,14 +29,9 @@ def _global_scripts(profile: Profile) -> dict[str, bytes]:
     return {SCRIPT_LIST: listing} | scripts
 
 
-def data_files(profile: Profile) -> dict[str, bytes]:
-    theme, tables, scenery = (
-        THEMES[profile.key],
-        moves.key_tables(),
-        park.textures(THEMES[profile.key]),
-    )
-    skin = write_scene({skater.TEXTURE: skater.TEXTURE}, skater.pieces(), profile)
-    archives = {
+def _archives(profile: Profile, theme: Theme) -> dict[str, dict[str, bytes]]:
+    tables, materials = moves.key_tables(), {skater.TEXTURE: skater.TEXTURE}
+    return {
         profile.script_archive: _global_scripts(profile),
         "mainmenu_scripts": {"levels/mainmenu/mainmenu.qb": _script("mainmenu", profile)},
         "permtex": {
@@ -45,18 +40,26 @@ def data_files(profile: Profile) -> dict[str, bytes]:
         },
         "fonts": {"fonts/menu.fnt.xbx": write_font(artwork.font(), profile)},
         "skeletons": {"skeletons/skater.ske.xbx": write_bones(skater.bones())},
+        "casfiles": {
+            "models/skater.skin.xbx": write_scene(materials, skater.pieces(), profile),
+            "models/skater.tex.xbx": write_textures({skater.TEXTURE: skater.swatches(theme)}),
+        },
         "bits": {
             "anims/standardkeyQ.bin": TABLE.build(tables.rotations),
             "anims/standardkeyT.bin": TABLE.build(tables.translations),
         },
         "anims": {f"anims/{name}.ska.xbx": moves.animation(name, profile) for name in moves.MOVES},
     }
-    return {archive_path(name, profile): write_archive(held) for name, held in archives.items()} | {
+
+
+def data_files(profile: Profile) -> dict[str, bytes]:
+    theme = THEMES[profile.key]
+    scenery = park.textures(theme)
+    level = write_scene({name: name for name in scenery}, park.pieces(), profile)
+    loose = {
         "images/loading.img.xbx": write_image(artwork.loading_screen(theme)),
-        "models/skater.skin.xbx": skin,
-        "models/skater.tex.xbx": write_textures({skater.TEXTURE: skater.swatches(theme)}),
-        "levels/mainmenu/mainmenu.scn.xbx": write_scene(
-            {name: name for name in scenery}, park.pieces(), profile
-        ),
+        "levels/mainmenu/mainmenu.scn.xbx": level,
         "levels/mainmenu/mainmenu.tex.xbx": write_textures(scenery, dxt=1),
     }
+    archives = _archives(profile, theme).items()
+    return loose | {archive_path(name, profile): write_archive(held) for name, held in archives}

@@ -1,9 +1,10 @@
 """One running game: the interpreter, its data, and what its scripts have loaded and built."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from workbench.engine.core.errors import EngineError
+from workbench.engine.core.inputs import FRAMES_A_SECOND, Controls
 from workbench.engine.core.texture import Pixels
 from workbench.engine.thug.assets.animation import Animation
 from workbench.engine.thug.assets.keys import KeyTables
@@ -77,6 +78,16 @@ class Game:
             self.screen.press(button)
         except Fault as fault:
             raise EngineError(f"{self.data.folder.root}: on pressing {button}: {fault}") from None
+
+    def follow(self, frames: Iterable[Controls]) -> Iterator[None]:
+        """Play each frame of a recording or a window. A button acts when it goes down."""
+        held: frozenset[str] = frozenset()
+        for controls in frames:
+            for button in sorted(controls.buttons - held):
+                self.press(button)
+            held = controls.buttons
+            self.advance(FRAMES_PER_SECOND // FRAMES_A_SECOND)
+            yield
 
     def advance(self, frames: int) -> None:
         for _ in range(frames):

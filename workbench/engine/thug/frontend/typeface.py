@@ -5,10 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from workbench.engine.core.texture import LONGEST_SIDE, Pixels
+from workbench.engine.core.texture import Pixels
 from workbench.engine.thug.assets.font import Font, Glyph
 
-TALLEST_LINE = 512
+# Text is cut off at this many pixels, well past the screen's edge.
+LONGEST_SIDE = 2048
 # Colour, button and meta-button codes are not drawn.
 _CODE = re.compile(r"\\[cbm].")
 
@@ -23,7 +24,7 @@ class Typeface:
 
     def _draw(self, text: str) -> Pixels:
         lines = [self._placed(line) for line in _CODE.sub("", text).split("\\n")]
-        line_height = min(max(self.font.line_height, 1), TALLEST_LINE)
+        line_height = max(self.font.line_height, 1)
         width = max((x + glyph.width for line in lines for x, glyph in line), default=1)
         height = line_height * len(lines)
         page = np.zeros((min(height, LONGEST_SIDE), min(max(width, 1), LONGEST_SIDE), 4), np.uint8)

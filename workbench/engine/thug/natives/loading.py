@@ -33,6 +33,10 @@ def _stem(path: str) -> str:
     return PureWindowsPath(path).stem
 
 
+def _textures_of(model: str) -> str:
+    return model.rpartition(".")[0] + ".tex"
+
+
 @native("LoadPreFile")
 def load_pre_file(game: "Game", call: Invocation) -> None:
     game.data.mount(_path(call))
@@ -102,6 +106,15 @@ def load_skeleton(game: "Game", call: Invocation) -> None:
     game.skeletons[checksum(_stem(_path(call)))] = read_bones(*game.data.read(_path(call)))
 
 
+@native("LoadAsset")
+def load_asset(game: "Game", call: Invocation) -> None:
+    """A model's textures come with it."""
+    path = _path(call)
+    game.data.keep(path)
+    if game.data.find(_textures_of(path)):
+        game.data.keep(_textures_of(path))
+
+
 @native("LoadAnim", targets=DEMO_ONLY)
 def load_anim(game: "Game", call: Invocation) -> None:
     path = _path(call)
@@ -117,5 +130,5 @@ def load_scene(game: "Game", call: Invocation) -> None:
 
 def load_model(game: "Game", path: str, skeleton: Skeleton | None = None) -> Model:
     scene = read_scene(*game.data.read(path), game.data.profile)
-    textures = game.data.find(path.rpartition(".")[0] + ".tex")
+    textures = game.data.find(_textures_of(path))
     return to_model(scene, read_textures(*textures) if textures else {}, skeleton)

@@ -18,7 +18,7 @@ _NUMBER = r"(?:-?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?|\#nan|\#-?inf)"
 _NAME = rf"(?:{IDENTIFIER}|\#0[xX][0-9a-fA-F]{{1,8}}|\#{_QUOTED})"
 _LEXEME = re.compile(
     rf"""
-      (?P<blank> [^\S\n]+ | (?://|;)[^\n]* )
+      (?P<blank> [^\S\n]+ | \xa0 | (?://|;)[^\n]* )
     | (?P<line> \n )
     | (?P<string> {_QUOTED} | '(?:[^'\\\n]|\\.)*' )
     | (?P<vector> \( [ \t]* {_NUMBER} (?: [ \t]* , [ \t]* {_NUMBER} ){{1,2}} [ \t]* \) )

@@ -27,7 +27,9 @@ class Symbols:
         self._layers: dict[int, list[tuple[str, Value | Pending | None]]] = {}
 
     def spell(self, name: int) -> str:
-        return self.spellings.get(name) or f"{name:#010x}"
+        """Mods' name tables hold wrong entries, so each is checked."""
+        spelling = self.spellings.get(name)
+        return spelling if spelling and checksum(spelling) == name else f"{name:#010x}"
 
     def learn(self, text: str) -> int:
         name = checksum(text)

@@ -34,6 +34,9 @@ script load_permanent_assets
     InitAnimCompressTable "anims\standardkeyT.bin" t48
     LoadSkeleton "skeletons\skater.ske"
     for_each_animation load = LoadAnim
+    LoadPreFile "casfiles.pre"
+    LoadAsset "models\skater.skin"
+    UnloadPreFile "casfiles.pre"
 endscript
 
 script mount
