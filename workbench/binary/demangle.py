@@ -5,7 +5,7 @@ import re
 import pydemumble
 
 _KEYWORD = re.compile(r"\b(?:class|struct|union|enum) ")
-_DESCRIPTOR = " `RTTI Type Descriptor Name'"
+_DESCRIPTOR = "`RTTI Type Descriptor Name'"
 _CONVENTION = re.compile(r"__(?:cdecl|stdcall|thiscall|fastcall|vectorcall|clrcall) ")
 _C_DECORATION = re.compile(r"[_@]([A-Za-z_]\w*)@\d+")
 _OPERATOR = re.compile(r"operator ?(?:\(\)|<=>|<<=?|>>=?|->\*?|[<>]=?)")
@@ -26,7 +26,7 @@ def demangle(symbol: str) -> str | None:
 def class_name(descriptor: str) -> str | None:
     """`.?AVPed@game@@` is `game::Ped`."""
     text = demangle(descriptor)
-    return text.removesuffix(_DESCRIPTOR) if text and text.endswith(_DESCRIPTOR) else None
+    return text.removesuffix(_DESCRIPTOR).rstrip() if text and text.endswith(_DESCRIPTOR) else None
 
 
 def short_name(symbol: str) -> str:

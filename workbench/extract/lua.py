@@ -1,7 +1,9 @@
 """Arrays of {name, C function}, by which a game hands its functions to scripts."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Set
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +13,17 @@ from workbench.binary.words import numbers
 from workbench.facts import LuaBinding
 
 _NAME = re.compile(rb"(\w[\w.:]{0,127})\0")
+NEAR = 1 << 12
+
+
+class _Run(NamedTuple):
+    start: int
+    entries: list[tuple[int, str, int]]  # site, name, function
+    terminated: bool
+
+    @property
+    def bound(self) -> int:
+        return sum(bool(function) for _, _, function in self.entries)
 
 
 def lua_bindings(
@@ -20,15 +33,23 @@ def lua_bindings(
     word = image.pointer_size
     is_pair = (sites[1:] == sites[:-1] + word) & np.isin(values[1:], numbers(functions))
     is_pair &= ~np.isin(values[:-1], numbers(functions))
+    runs: list[_Run] = []
     end = 0
     for start in sites[:-1][is_pair].tolist():
-        if start < end:
-            continue
-        run = list(_entries(image, start, functions))
-        end = start + 2 * word * len(run)
-        terminated = not any(image.read(end, 2 * word))
-        if _is_table(image, start, run, terminated, taken):
-            yield from _split(image, run, terminated, taken)
+        if start >= end:
+            entries = list(_entries(image, start, functions))
+            end = start + 2 * word * len(entries)
+            if entries and not _is_swapped(image, start, end, taken):
+                runs.append(_Run(start, entries, not any(image.read(end, 2 * word))))
+    sure = [run.start for run in runs if run.terminated and run.bound > 1]
+    for run in runs:
+        # Any larger record with a name, a callback and two zeros looks like a table of one entry.
+        position = bisect_left(sure, run.start - NEAR)
+        among_tables = position < len(sure) and sure[position] < run.start + NEAR
+        section = image.section_at(run.start)
+        vouched = run.start in taken or (among_tables and section and not section.writable)
+        if run.bound > 1 or (run.terminated and vouched):
+            yield from _split(image, run, taken)
 
 
 def _name_at(image: Image, site: int) -> str | None:
@@ -47,29 +68,19 @@ def _entries(image: Image, site: int, functions: Set[int]) -> Iterator[tuple[int
         site += 2 * image.pointer_size
 
 
-def _is_table(
-    image: Image, start: int, run: list[tuple[int, str, int]], terminated: bool, taken: Set[int]
-) -> bool:
-    word = image.pointer_size
-    bound = sum(bool(function) for _, _, function in run)
-    swapped = start - word in taken and image.is_code(image.pointer(start - word))
-    if swapped and start not in taken and _name_at(image, start + 2 * word * len(run)):
-        return False  # {function, name}, read one word late
-    if bound != 1:
-        return bound > 1
-    # Any larger record with a name, a callback and two zeros looks like a table of one entry.
-    section = image.section_at(start)
-    return terminated and (start in taken or not (section is None or section.writable))
+def _is_swapped(image: Image, start: int, end: int, taken: Set[int]) -> bool:
+    """An array of {function, name}, read one word late."""
+    before = start - image.pointer_size
+    starts_before = before in taken and start not in taken
+    return starts_before and image.is_code(image.pointer(before)) and bool(_name_at(image, end))
 
 
-def _split(
-    image: Image, run: list[tuple[int, str, int]], terminated: bool, taken: Set[int]
-) -> Iterator[LuaBinding]:
+def _split(image: Image, run: _Run, taken: Set[int]) -> Iterator[LuaBinding]:
     """Unterminated tables may lie end to end. Code takes the address of each."""
-    table = run[0][0]
-    last_table = max([table, *(site for site, _, _ in run if site in taken)])
-    for site, name, function in run:
+    table = run.start
+    last = max([table, *(site for site, _, _ in run.entries if site in taken)])
+    for site, name, function in run.entries:
         table = site if site in taken else table
         position = (site - table) // (2 * image.pointer_size)
         if function:
-            yield LuaBinding(table, position, name, function, terminated and table == last_table)
+            yield LuaBinding(table, position, name, function, run.terminated and table == last)

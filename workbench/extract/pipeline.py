@@ -58,10 +58,21 @@ def extract(program: Program, progress: Progress = no_progress) -> Found:
     progress("Recovering classes", 0, None)
     habits = find_habits(image, flow)
     evidence = Evidence(
-        image, listing, functions, program.refs, pointed_to, thunks, callees.popped, flow, habits
+        image,
+        listing,
+        functions,
+        program.refs,
+        found.strings,
+        pointed_to,
+        thunks,
+        callees.popped,
+        flow,
+        habits,
     )
     recover_classes(found, evidence, rtti)
 
+    tables = {table.address for table in found.vtables}
+    found.strings = [string for string in found.strings if string.address not in tables]
     found.lua = [
         binding._replace(function=_real(binding.function, thunks, image)) for binding in found.lua
     ]

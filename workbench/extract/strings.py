@@ -156,6 +156,6 @@ def _unreferenced(image: Image, area: range) -> Iterator[String]:
         # The end of a narrow string just before it reads as one more character.
         start = run.start() + 2 * (run.start() + 1 in terminators)
         raw = image.memory[start : run.end() + 2]
-        if start % 2 == 0 and raw.endswith(b"\0\0\0") and (text := _wide_text(raw)):
-            if _is_wordy(text):
-                yield String(image.base + start, len(raw), text, "utf-16")
+        text = _wide_text(raw) if start % 2 == 0 and raw.endswith(b"\0\0\0") else None
+        if text and _is_wordy(text):
+            yield String(image.base + start, len(raw), text, "utf-16")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from workbench.extract.classes.evidence import Evidence
 from workbench.extract.classes.model import Model
 from workbench.extract.classes.vtables import Stamp
-from workbench.extract.flow.trace import CONSTANT, FRAME, NULL, STACK, THIS, Value
+from workbench.extract.flow.trace import CONSTANT, FRAME, STACK, THIS, Value
 from workbench.facts import Construction, Method, Slot
 
 LARGEST_OBJECT = 1 << 26
@@ -74,7 +74,7 @@ def _place_stampers(
         start = min(made.place[1] for made in candidates)
         candidates = [made for made in candidates if made.place[1] == start]
         # A destructor takes no arguments, which decides it where the result was lost track of.
-        lost = evidence.trace.results.get(function, NULL) is None and evidence.popped.get(function)
+        lost = function not in evidence.habits.returns_this and evidence.popped.get(function)
         if (function in evidence.habits.returns_this or lost) and not start:
             made = _most_derived(model, candidates)
             why = f"stores its vtable at {made.at:#x} and "

@@ -12,7 +12,7 @@ from workbench.facts import Method
 MOST_DISTANCE = 1 << 13
 # Every container and small structure uses its first few words, so those prove nothing.
 COMMON_WORDS = 4
-LEAST_SIGNS = 2
+LEAST_SIGNS = 3
 
 
 class Neighbours:
@@ -42,7 +42,7 @@ class Neighbours:
     def place(self, functions: Iterable[int], methods: Mapping[int, Method]) -> list[Method]:
         """Those that lie among a class's methods and use the fields that those do, or call one.
 
-        An accessor that nothing calls is often emitted far from its class, so one field is too few.
+        What nothing calls is often an inline function, emitted far from its class.
         """
         used: dict[int, set[int]] = defaultdict(set)
         for function, class_id, _, this_offset, _ in methods.values():
@@ -53,8 +53,8 @@ class Neighbours:
             telling = {at for at in self.offsets[function] if at >= COMMON_WORDS * self.word}
             known = set().union(*(used[each] for each in self.model.first_bases(class_id)))
             matches = len(telling & known)
-            signs = matches + (function in self.evidence.called) * bool(matches)
-            signs += LEAST_SIGNS * self._calls_own(function, class_id, methods)
+            signs = matches + 2 * self._calls_own(function, class_id, methods)
+            signs += 2 * bool(signs and function in self.evidence.called)
             if signs >= LEAST_SIGNS and 2 * matches >= len(telling):
                 found.append(Method(function, class_id, "method", 0, why))
         return found

@@ -25,6 +25,9 @@ class Objects:
         # Objects on the stack of a function, or global ones (function 0).
         self.fixed: dict[tuple[int, Value], int] = {}
         self.pointees: dict[Holder, int] = {}
+        # Whether a pointer to objects of several classes has their common base. Code casts such
+        # a pointer down before it calls a method on it, so it cannot place methods.
+        self.widened = False
         self._subobjects: dict[Typed, int] = {}
         self._note_made(made)
         self._note_receivers()
@@ -73,7 +76,7 @@ class Objects:
 
     def _pointee(self, holder: Holder) -> int | None:
         class_id, offset = holder
-        if holder in self.pointees or not class_id:
+        if holder in self.pointees or not class_id or not self.widened:
             return self.pointees.get(holder)
         for base in self.model.bases[class_id]:
             if found := self.pointees.get((base.base_id, offset - (base.offset or 0))):

@@ -24,8 +24,9 @@ def propagate(objects: Objects) -> None:
     spreader.consult_neighbours()
     for _ in range(ROUNDS // 2):
         spreader.place_methods()
-    spreader.type_pointers()
     spreader.credit_bases()
+    objects.widened = True
+    spreader.type_pointers()
 
 
 class _Spreader:
@@ -78,7 +79,9 @@ class _Spreader:
                 if value and root is not None and (call[2], root) in used:
                     yield call[1], value, (call[2], root)
 
-    def _votes(self, flows: Iterable[Flow[Key]], reach: Mapping[Key, int]) -> dict[Key, int]:
+    def _votes(
+        self, flows: Iterable[Flow[Key]], reach: Mapping[Key, int], widen: bool
+    ) -> dict[Key, int]:
         """The class that all the typed values of each key share, or NO_CLASS.
 
         A class too small for what is done with the pointer was cast down, and has no vote.
@@ -90,17 +93,21 @@ class _Spreader:
             if class_id is None or (key in reach and not has_room(class_id, reach[key])):
                 continue
             if (other := agreed.setdefault(key, class_id)) != class_id:
-                related = NO_CLASS not in (class_id, other)
+                related = widen and NO_CLASS not in (class_id, other)
                 agreed[key] = (related and self.model.common_class({class_id, other})) or NO_CLASS
         return agreed
 
     def _agreed(self, flows: Iterable[Flow[Key]]) -> dict[Key, int]:
-        return {key: c for key, c in self._votes(flows, {}).items() if c != NO_CLASS}
+        return {
+            key: c
+            for key, c in self._votes(flows, {}, self.objects.widened).items()
+            if c != NO_CLASS
+        }
 
     def place_methods(self) -> None:
         why = "called on objects of this class; a base may be the one that declares it"
         reach = self.objects.evidence.reach
-        votes = self._votes(self.receivers, reach)
+        votes = self._votes(self.receivers, reach, widen=True)
         self.disputed = {
             callee
             for callee, class_id in votes.items()

@@ -1,6 +1,7 @@
 """Classes of a binary built without RTTI, from the vtables that its constructors store."""
 
 from collections import Counter, defaultdict
+from itertools import pairwise
 
 from workbench.extract.classes.evidence import Evidence
 from workbench.extract.classes.model import Model
@@ -125,7 +126,7 @@ def _parents(
         ]
         events.sort(key=lambda event: event[0], reverse=not builds(function))
         line = [vtable for _, offset, vtable in events if offset == 0]
-        for base, heir in zip(line, line[1:], strict=False):
+        for base, heir in pairwise(line):
             if base != heir and len(model.entries[base]) <= len(model.entries[heir]):
                 votes[heir, 0][base] += 1
         for table in model.tables_of[class_id][1:]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 from workbench.binary import ops
@@ -11,6 +12,7 @@ from workbench.extract.rtti import Rtti
 from workbench.extract.thunks import resolve
 
 MOST_SLOTS = 1 << 14
+LONGEST_FALSE_TEXT = 4
 
 
 class Stamp(NamedTuple):
@@ -65,39 +67,56 @@ class _Ends:
 
     def __init__(self, evidence: Evidence, starts: set[int]) -> None:
         self.evidence = evidence
-        self.starts = starts | evidence.pointed_to
-        self.taken: set[int] = set()
         image = evidence.image
+        # Without relocations, any 32-bit number in the data may seem to point into a vtable.
+        self.pointers_are_sure = image.bits == 64 or bool(image.relocations)
+        self.starts = set(starts)
+        self.doubtful: set[int] = set()
+        (self.starts if self.pointers_are_sure else self.doubtful).update(evidence.pointed_to)
+        # Text can read as a pointer to code, and often follows a vtable.
+        texts = {string.address for string in evidence.strings if string.size > LONGEST_FALSE_TEXT}
+        holds_function = cache(lambda address: image.pointer(address) in evidence.functions)
         for ref in evidence.refs:
-            if ref.kind in ("call", "jump") or image.pointer(ref.to) not in evidence.functions:
+            if ref.kind in ("call", "jump") or not holds_function(ref.to):
                 continue
             op = evidence.listing.op_at(ref.at)
             # Reading one entry is a devirtualised call; indexing or writing means another array.
-            if ref.kind == "address":
-                self.taken.add(ref.to)
-            elif ref.kind == "write" or (op and op.index_register != ops.NO_REGISTER):
+            if ref.to in texts or ref.kind == "write":
+                self.starts.add(ref.to)
+            elif ref.kind == "address":
+                self.doubtful.add(ref.to)
+            elif op and op.index_register != ops.NO_REGISTER:
                 self.starts.add(ref.to)
 
     def entries(self, start: int) -> list[int]:
         image = self.evidence.image
+        word = image.pointer_size
         found = [image.pointer(start)]
-        for slot in range(1, MOST_SLOTS):
-            site = start + slot * image.pointer_size
+        doubts = []
+        for site in range(start + word, start + MOST_SLOTS * word, word):
             entry = image.pointer(site)
             if not self._is_code(entry) or site in self.starts or site in image.imports:
                 break
-            if site in self.taken and not self._is_method(entry):
-                break
+            if site in self.doubtful:
+                doubts.append(len(found))
             found.append(entry)
+        # An address inside a run of methods is that of a slot, not of an array of callbacks.
+        for doubt in reversed(doubts):
+            if any(map(self._is_method, found[doubt:])):
+                break
+            del found[doubt:]
         return found
 
     def _is_code(self, entry: int) -> bool:
-        return entry in self.evidence.functions or self.evidence.listing.op_at(entry) is not None
+        if entry in self.evidence.functions:
+            return True
+        return self.pointers_are_sure and self.evidence.listing.op_at(entry) is not None
 
     def _is_method(self, entry: int) -> bool:
-        """Then code has taken the address of a slot, not of an array of callbacks."""
         function = resolve(entry, self.evidence.thunks)
         habits = self.evidence.habits
+        if self.evidence.import_name(function) == "_purecall":
+            return True
         return function in habits.takes_this and function not in habits.takes_edx
 
 
