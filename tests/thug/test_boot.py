@@ -1,4 +1,6 @@
+import random
 import shutil
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from workbench.engine.core.errors import EngineError
 from workbench.engine.thug.checksum import checksum
 from workbench.engine.thug.data import listed_scripts
 from workbench.engine.thug.demo.theme import THEMES
+from workbench.engine.thug.frontend.game import native_names
 from workbench.engine.thug.frontend.picture import Layer, Painter, layers
 from workbench.engine.thug.profile import THUG2
 
@@ -126,9 +129,38 @@ def test_elements_are_placed_by_their_parents_and_justification():
         ("root_window:SetProps rgba = [1 2]", "array of 4 numbers"),
         ("root_window:SetProps scale = #nan", "not a finite number"),
         ("root_window:SetProps just = [middle top]", "two sides"),
+        ("SetMenuCamera pos = (1, 2, 3) target = (1, 2, 3)", "the target is at the camera"),
         ("root_window:PlayAnim anim = x", "needs an object"),
     ],
 )
 def test_bad_arguments_are_named(line, cause):
     with pytest.raises(EngineError, match=cause):
         Session(THUG2).load(f"script main\n{line}\nendscript").run()
+
+
+KEYS = """a b id name type parent params pos target fov scale alpha dims time text font texture rgba
+just index Array ArrayName NewValue do Ex Scr anim model skeleton resolution event_handlers flag
+TextName Base SuffixString structure scene char_spacing"""
+VALUES = r"""0;-1;2147483647;1e38;#inf;#nan;"";"%a";"menu";"..\x";(0, 0);(1e38, -1e38);(0, 0, 0);[];[1 2]
+[left top];[#nan 1e38];[{ a }];[1 2 3 4];{ name = x };{};skater;status;root_window;current_menu;menu
+Idle;logo;TextElement;VMenu;focus;light_item;unknown;Wait"""
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(2))
+def test_any_arguments_end_in_a_script_error_at_worst(demos, seed):
+    dice, keys, values = random.Random(seed), KEYS.split(), VALUES.replace("\n", ";").split(";")
+    game = Session(THUG2, demos["thug2"], keep_going=True, step_budget=2000).boot()
+    for name in dice.sample(native_names() * 10, len(native_names()) * 10):
+        items = [f"{key} = {dice.choice(values)}" for key in dice.sample(keys, dice.randrange(30))]
+        subject = dice.choice(["", "skater:", "status:", "current_menu:"])
+        game.load(
+            f"script main\n{subject}{name} {dice.choice(values)} {' '.join(items)}\nendscript"
+        )
+        game.machine.start("main")
+        with suppress(EngineError):
+            game.press(dice.choice(["down", "choose", "back"]))
+        game.advance(2)
+    game.loading_screen = None
+    assert Painter(game).draw().shape == (480, 640, 4)
+    assert len(game.machine.failures) > 20

@@ -107,7 +107,8 @@ def test_expression(expression, expected):
         ("ForEachIn list do = show params = { y = 0 x = 1 }", "1 0|1 0"),
         ("ForEachIn [{ t = 1 } { t = 2 }] do = tick params = { n = 1 }", "1|1|2|2"),
         ("SpawnScript tick params = { t = slow n = 3 };; "
-         "SpawnScript tick params = { t = fast n = 1 };; printf 'main'", "main|slow|fast|fast|slow"),
+         "SpawnScript tick params = { t = fast n = 1 };; printf 'main'",
+         "main|slow|fast|fast|slow"),
         ("SpawnScript tick params = { t = 1 n = 5 } id = q;; Wait;; KillSpawnedScript id = q", "1"),
         ("KillSpawnedScript name = main;; printf 'dead'", ""),
         ("Goto show params = { x = 1 };; printf 'no'", "1 %y"),

@@ -86,7 +86,8 @@ def installed_game(data: Path | None, profile: Profile | None, **options: Any) -
     if profile is None:
         wanted = " nor ".join(archive_path(game.script_archive, game) for game in PROFILES.values())
         raise WorkbenchError(f"{root}: not a THUG Data folder: it has neither {wanted}")
-    return Game(GameData(folder, profile), **{"report": note} | options)
+    options.setdefault("report", note)
+    return Game(GameData(folder, profile), **options)
 
 
 def parse_buttons(text: str) -> list[str]:

@@ -61,5 +61,8 @@ def wait_until_anim_ends(game: "Game", call: Invocation) -> None:
 @native("SetMenuCamera", targets=DEMO_ONLY)
 def set_menu_camera(game: "Game", call: Invocation) -> None:
     stage = game.stage
-    stage.eye, stage.target = _point(call, "pos", stage.eye), _point(call, "target", stage.target)
+    eye, target = _point(call, "pos", stage.eye), _point(call, "target", stage.target)
+    if math.dist(eye[::2], target[::2]) <= math.dist(eye, target) / 1000:
+        raise Fault("SetMenuCamera: the target is at the camera, or straight above or below it")
+    stage.eye, stage.target = eye, target
     stage.field_of_view = min(max(call.number("fov", stage.field_of_view), 1), 170)
