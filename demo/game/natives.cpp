@@ -27,10 +27,11 @@ int g_LastCalled;
     X(AreaClearAllPeds) X(AreaOverridePopulation) X(StopPedProduction) X(GeometryInstance)
 TABLE(g_AreasNatives, AREAS_LIST)
 
+// ClockGet and ClockSet are in school_script.cpp.
 #define CLOCK_LIST(X) \
-    X(ClockGet) X(ClockSet) X(ClockSetTickRate) X(ClockSetEnableMission) X(PauseGameClock) \
-    X(UnpauseGameClock) X(ClockIsPaused) X(GetCurrentDay) X(ChapterGet) X(ChapterSet) \
-    X(WeatherSet) X(WeatherGet) X(WeatherRelease)
+    X(ClockSetTickRate) X(ClockSetEnableMission) X(PauseGameClock) X(UnpauseGameClock) \
+    X(ClockIsPaused) X(GetCurrentDay) X(ChapterGet) X(ChapterSet) X(WeatherSet) X(WeatherGet) \
+    X(WeatherRelease)
 TABLE(g_ClockNatives, CLOCK_LIST)
 
 #define EVENTS_LIST(X) \

@@ -11,6 +11,7 @@ import re
 from collections.abc import Mapping
 
 from workbench.engine.bully.actions.catalogue import CONDITIONS, TRACKS
+from workbench.engine.bully.actions.class_names import class_name
 from workbench.engine.bully.actions.classes import ConditionClass, Conditions, Track
 from workbench.engine.bully.actions.fields import Field, Float, Int, Text, parse_name
 from workbench.engine.bully.actions.records import (
@@ -127,6 +128,9 @@ class _Line:
     def _record(self, classes: _Classes, depth: int) -> Record:
         name = self._word("a class")
         record = Record(self._hash(name))
+        if not name.startswith("#") and class_name(record.class_hash).startswith("#"):
+            kind = "condition" if classes is CONDITIONS else "track"
+            raise _Mistake(f"{name} is not a known {kind}")
         fields = classes[record.class_hash].fields if record.class_hash in classes else {}
         if classes is CONDITIONS:
             # A condition is a memory image, so even its last default has to be written.

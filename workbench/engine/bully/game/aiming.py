@@ -6,7 +6,7 @@ import math
 from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.engine.bully.game.actor import Actor
-from workbench.engine.bully.game.constants import Stat
+from workbench.engine.bully.game.constants import FRAME_MS, Stat
 from workbench.engine.bully.game.geometry import Vec, ahead, flat_distance, raised
 from workbench.engine.bully.game.pad import Control
 from workbench.engine.bully.game.projectiles import GRAVITY, STEPS_PER_SECOND, Projectile
@@ -80,4 +80,6 @@ def launch_velocity(origin: Vec, goal: Vec, speed: float, gravity: float) -> Vec
     else:
         pitch = math.atan2(speed**2 - room**0.5, gravity * distance) if room >= 0 else math.pi / 4
     along = speed * math.cos(pitch) / distance
-    return (goal[0] - origin[0]) * along, (goal[1] - origin[1]) * along, speed * math.sin(pitch)
+    # The game's integration takes one frame's fall too much from every step.
+    lift = speed * math.sin(pitch) + gravity * FRAME_MS / 1000 * STEPS_PER_SECOND
+    return (goal[0] - origin[0]) * along, (goal[1] - origin[1]) * along, lift

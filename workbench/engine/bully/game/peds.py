@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 POOL_SIZE = 24
 PLAYER_MODEL = PLAYER_HANDLE = 0
+_OUT_COLD_SECONDS = 3
 _SLOT_BITS = 8
 _GENERATIONS = 1 << 15
 """So that a handle stays exact as a Lua number."""
@@ -29,6 +30,7 @@ class Peds:
         self._by_handle: dict[int, Actor] = {}
         self._all: tuple[Actor, ...] = ()
         self._created = 0
+        self._player_out_for = 0.0
 
     def __iter__(self) -> Iterator[Actor]:
         """Peds may come and go during the loop."""
@@ -111,7 +113,16 @@ class Peds:
         if ally.leader is not None:
             ally.leader = ally.objectives.default = None
 
+    def _bring_player_round(self, dt: float) -> None:
+        """In a mission that is the mission's business. Restart points are not recreated."""
+        player = self._game.player
+        is_out = player is not None and player.dead and not self._game.missions.current
+        self._player_out_for = self._player_out_for + dt if is_out else 0
+        if player is not None and self._player_out_for >= _OUT_COLD_SECONDS:
+            combat.revive(player)
+
     def update(self, dt: float) -> None:
+        self._bring_player_round(dt)
         for ped in self:
             if ped.is_alive:
                 senses.choose_target(ped)

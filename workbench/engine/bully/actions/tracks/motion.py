@@ -78,7 +78,7 @@ class Locomotion(PedTrack, name="Locomotion"):
         if self.turn and (speed or facing is not None):
             wanted = intent.direction if facing is None else facing
             ped.heading = turned_towards(ped.heading, wanted, (self.turn_rate or _TURN_RATE) * dt)
-        if speed:
+        if speed and dt:
             ped.walk(ped.heading if facing is None else intent.direction, speed, dt)
         return True
 

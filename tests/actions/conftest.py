@@ -1,0 +1,3 @@
+from tests.missions.conftest import demo_only, game
+
+__all__ = ["demo_only", "game"]
