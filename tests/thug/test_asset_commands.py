@@ -26,6 +26,13 @@ def test_doctor_names_a_cut_file_and_one_of_the_other_game(tmp_path, demos):
     report = run_workbench("engine", "doctor", "--data", data, status=1).stdout
     assert "a.skin.xbx: this is a THUG2 model, not a THUG1 one" in report
     assert "b.skin.xbx: offset 0x" in report
+    assert "use --game thug1" in refusal("engine", "doctor", "--data", data, "--game", "thug2")
+
+
+def test_inspect_shows_how_an_archives_entries_are_packed(demos):
+    (row,) = json_rows("engine", "inspect", demos["thug2"] / "pre" / "fonts.prx")
+    assert row["name"] == "fonts/menu.fnt.xbx"
+    assert 0 < row["packed_size"] < row["size"] / 2
 
 
 def test_inspect_finds_the_game_of_a_loose_file(tmp_path, profile):

@@ -141,7 +141,8 @@ def test_bad_arguments_are_named(line, cause):
 KEYS = """a b id name type parent params pos target fov scale alpha dims time text font texture rgba
 just index Array ArrayName NewValue do Ex Scr anim model skeleton resolution event_handlers flag
 TextName Base SuffixString structure scene char_spacing"""
-VALUES = r"""0;-1;2147483647;1e38;#inf;#nan;"";"%a";"menu";"..\x";(0, 0);(1e38, -1e38);(0, 0, 0);[];[1 2]
+VALUES = r"""0;-1;2147483647;1e38;#inf;#nan;"";"%a";"menu";"..\x";(0, 0);(1e38, -1e38);(0, 0, 0)
+[];[1 2]
 [left top];[#nan 1e38];[{ a }];[1 2 3 4];{ name = x };{};skater;status;root_window;current_menu;menu
 Idle;logo;TextElement;VMenu;focus;light_item;unknown;Wait"""
 

@@ -88,6 +88,7 @@ def formats(profile: Profile) -> Sequence[Format]:
             "THUG archive",
             ("*.pre", "*.prx"),
             lambda asset: PreArchive(asset.data, asset.name),
+            descriptions.archive,
             is_archive=True,
         ),
         Format("THUG script", ("*.qb",), read.script_file, descriptions.script_file),

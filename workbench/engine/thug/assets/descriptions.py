@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from workbench.engine.core.formats import Row
 from workbench.engine.core.mesh import Mesh
+from workbench.engine.thug.archive import PreArchive
 from workbench.engine.thug.assets.animation import Animation
 from workbench.engine.thug.assets.font import Font
 from workbench.engine.thug.assets.mesh import Scene
@@ -17,6 +18,11 @@ from workbench.engine.thug.script.values import Script
 
 def _hex(checksum: int) -> str:
     return f"{checksum:#010x}"
+
+
+def archive(archive: PreArchive) -> Iterator[Row]:
+    for entry in archive.entries:
+        yield {"kind": "entry", **vars(entry)}
 
 
 def font(font: Font) -> Iterator[Row]:
