@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -33,7 +33,7 @@ class Number(click.FloatRange):
     """click's own range lets NaN through."""
 
     def convert(
-        self, value: object, param: click.Parameter | None, ctx: click.Context | None
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
     ) -> float:
         number = float(super().convert(value, param, ctx))
         if math.isnan(number):
@@ -61,16 +61,21 @@ hour_option = click.option(
 
 def visual(
     locator: "Locator", target: str, *, exported: bool = False
-) -> "Model | Sequence[Texture] | None":
+) -> "Model | Sequence[Texture]":
     """The model or the pictures of a file, or a model by the game's own name for it."""
     asset = locator.on_disk(target)
     if asset is None:
         installation = locator.installation()
         named = installation.game.named_model
-        if named and (model := named(installation.folder, target)):
+        if named and (model := named(installation.folder, target)) and model.meshes:
             return model
         asset = locator.in_game(target, installation)
-    return asset and locator.attempt(asset, lambda known: _visual(asset, known, exported))
+    if asset is None:
+        raise locator.not_found(target)
+    found = locator.attempt(asset, lambda known: _visual(asset, known, exported))
+    if not getattr(found, "meshes", found):
+        raise WorkbenchError(f"{asset.name}: holds nothing visible")
+    return found
 
 
 def _visual(asset: "Asset", known: "Format", exported: bool) -> "Model | Sequence[Texture]":
@@ -80,8 +85,3 @@ def _visual(asset: "Asset", known: "Format", exported: bool) -> "Model | Sequenc
     if load is None:
         raise EngineError(f"{asset.name}: holds neither a model nor pictures")
     return load(asset)
-
-
-def require_something(target: str, found: "Model | Sequence[Texture]") -> None:
-    if not getattr(found, "meshes", found):
-        raise WorkbenchError(f"{target}: holds nothing visible")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from workbench.cli.engine._data import data_option, game_option, require_something, visual
+from workbench.cli.engine._data import data_option, game_option, visual
 from workbench.cli.output import note
 from workbench.errors import WorkbenchError
 from workbench.text import printable
@@ -32,9 +32,7 @@ def command(file: str, output: Path, data: Path | None, game: str | None) -> Non
     from workbench.engine.core.texture import save_png
 
     locator = Locator(data, game)
-    if (found := visual(locator, file, exported=True)) is None:
-        raise locator.not_found(file)
-    require_something(file, found)
+    found = visual(locator, file, exported=True)
     locator.refuse_output(output)
     suffix = output.suffix.lower()
     if not isinstance(found, Model):

@@ -12,7 +12,6 @@ from workbench.cli.engine._data import (
     hour_option,
     picture_size,
     png_path,
-    require_something,
     visual,
 )
 from workbench.cli.output import note
@@ -26,25 +25,25 @@ if TYPE_CHECKING:
 
 def _zone(locator: "Locator", target: str) -> "tuple[GameData, Zone] | None":
     """A Bully zone, by its name or as a placement file."""
-    from workbench.engine.bully.data import WORLD, GameData
+    from workbench.engine.bully.data import WORLD, GameData, is_game_folder
     from workbench.engine.bully.files.ipb import read_ipb
     from workbench.engine.bully.world.zones import make_zone
+    from workbench.engine.core.formats import Asset
 
-    named = not target.lower().endswith(".ipb")
-    if named and (Path(target).suffix or Path(target).is_file()):
+    is_file = target.lower().endswith(".ipb")
+    if not is_file and (Path(target).suffix or Path(target).is_file()):
         return None
-    asset = None if named else locator.find(target)
-    installation = locator.installation() if asset is None or asset.folder is None else None
-    if installation and installation.game.name != "bully":
+    asset = locator.find(target) if is_file else None
+    folder = (asset.folder if asset else None) or locator.installation().folder
+    if not is_game_folder(folder):
         return None
-    data = GameData(installation.folder if installation else locator.folders[-1])
-    if asset:
-        return data, make_zone(data, asset.basename[:-4], read_ipb(asset.data, asset.name))
-    entry = data.archive(WORLD).find(f"{target}.ipb")
-    return entry and (
-        data,
-        make_zone(data, entry.name[:-4], data.load(read_ipb, WORLD, entry.name)),
-    )
+    data = GameData(folder)
+    if asset is None:
+        archive = data.archive(WORLD)
+        if (entry := archive.find(f"{target}.ipb")) is None:
+            return None
+        asset = Asset.of_entry(archive, entry)
+    return data, make_zone(data, asset.basename[:-4], read_ipb(asset.data, asset.name))
 
 
 @click.command("render")
@@ -85,9 +84,7 @@ def command(
         locator.refuse_output(output)
         picture = zone_picture(*zone, size, yaw=yaw, pitch=pitch, hour=hour, warn=note)
     else:
-        if (found := visual(locator, target)) is None:
-            raise locator.not_found(target)
-        require_something(target, found)
+        found = visual(locator, target)
         locator.refuse_output(output)
         if isinstance(found, Model):
             from workbench.engine.core.render import portrait

@@ -7,11 +7,12 @@ from pathlib import Path
 import click
 
 from workbench.cli.engine._data import Number, data_option, hour_option, png_path
+from workbench.cli.options import target_option
 from workbench.cli.output import emit, json_option, note
 
 MOST_PEDS = 23
 _FARTHEST = 1e5
-_MISSION_TAKES = ("mission", "strict", "inputs", "record", "screenshot", "data")
+_MISSION_TAKES = ("mission", "strict", "inputs", "record", "screenshot", "data", "target")
 
 
 def _position(text: str) -> tuple[float, float, float]:
@@ -41,6 +42,7 @@ def _position(text: str) -> tuple[float, float, float]:
 @click.option("--mission", metavar="NAME", help="Play a mission.")
 @click.option("--strict", is_flag=True, help="In a mission, stop at the first thing missing.")
 @data_option
+@target_option
 @json_option
 @click.pass_context
 def command(

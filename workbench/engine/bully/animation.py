@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.engine.bully.data import WORLD, GameData
 from workbench.engine.bully.files.agr import Keys, read_agr_clip
@@ -45,7 +46,7 @@ class Clip:
         return min(wanted, self.keys.bone_count - 1)
 
     @cached_property
-    def _timeline(self) -> tuple[Floats, Floats, Floats]:
+    def _timeline(self) -> tuple[Floats, Floats, NDArray[np.intp]]:
         """All bones' keys on one axis, so that one search serves them all."""
         bones = np.arange(self.keys.bone_count)
         first = np.searchsorted(self.keys.bones, bones)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -116,7 +116,7 @@ def _simple(
     return Format(name, tuple(patterns.split()), lambda asset: read(asset.data, asset.name), show)
 
 
-FORMATS = (
+OWN_FORMATS = (
     Format("img", ("*.img",), _archive, describe.archive, is_archive=True),
     Format("dir", ("*.dir",), _archive, describe.archive),
     Format("nif", ("*.nif",), _tree, describe.model, _model, exported_model=_exported_model),
@@ -178,12 +178,9 @@ FORMATS = (
         lists.read_collision_areas,
         lambda areas: describe.pairs(areas.items()),
     ),
-    *(
-        more
-        for some in contributions("workbench.engine.bully", "formats", "FORMATS")
-        for more in some
-    ),
 )
+#: With those of the scripts and the action trees.
+FORMATS = (*OWN_FORMATS, *chain(*contributions("workbench.engine.bully", "formats", "FORMATS")))
 
 
 def _named_model(folder: DataFolder, name: str) -> Model | None:

@@ -55,7 +55,7 @@ class Asset:
     def of_entry(archive: Archive, entry: Entry, folder: DataFolder | None = None) -> "Asset":
         def sibling(other: str) -> Asset | None:
             found = archive.find("/".join([*path_parts(entry.name)[:-1], other]))
-            return found and Asset.of_entry(archive, found, folder)
+            return Asset.of_entry(archive, found, folder) if found else None
 
         load = partial(archive.read_entry, entry)
         return Asset(archive.label(entry.name), load, sibling, None, folder)

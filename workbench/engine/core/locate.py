@@ -24,6 +24,12 @@ class Installation:
             yield Asset.of_file(self.folder.root / name, self.folder, name)
 
 
+def _likelihood(error: EngineError) -> tuple[bool, int]:
+    """Of several games' readers, the one that got furthest is likeliest to be the right one."""
+    own_game = not getattr(error, "is_other_game", False)
+    return own_game, error.offset if isinstance(error, ParseError) else -1
+
+
 class Locator:
     """Builds no demo, and opens no installation, until a file is not found on disk."""
 
@@ -39,26 +45,35 @@ class Locator:
     def _recognise(self, root: Path) -> Installation | None:
         folder = DataFolder(root)
         game = next((game for game in self.games if game.recognises(folder)), None)
-        self.folders += [folder] if game else []
-        return game and Installation(game, folder)
+        if game is None:
+            return None
+        self.folders.append(folder)
+        return Installation(game, folder)
 
     def installation(self) -> Installation:
         first = self.games[0]
         root = Path(self._data or os.environ.get(first.variable) or first.demo())
-        if (found := self._recognise(root)) is None:
+        if found := self._recognise(root):
+            return found
+        wanted = " or ".join(game.name for game in self.games)
+        if other := next(
+            (game.name for game in games() if game.recognises(DataFolder(root))), None
+        ):
             raise EngineError(
-                f"{root}: is not the folder of {' or '.join(g.name for g in self.games)}"
+                f"{root}: is a {other} folder, not a {wanted} one: use --game {other}"
             )
-        return found
+        raise EngineError(f"{root}: is not the folder of {wanted}")
 
     def _around(self, file: Path) -> DataFolder | None:
-        """The installation that was named, or else the one that the file lies in."""
-        for parent in file.resolve().parents:
-            if os.access(parent, os.R_OK) and self._recognise(parent):
-                break
-        if self._data or os.environ.get(self.games[0].variable):
-            self.installation()
-        return self.folders[-1] if self.folders else None
+        """That of `--data`, else the one that the file lies in, else that of the variable."""
+        readable = (parent for parent in file.resolve().parents if os.access(parent, os.R_OK))
+        enclosing = next(filter(None, map(self._recognise, readable)), None)
+        if enclosing and not self._data:
+            return enclosing.folder
+        own = next((game for game in self.games if game.format_of(file.name)), self.games[0])
+        if self._data or (own is self.games[0] and os.environ.get(own.variable)):
+            return self.installation().folder
+        return None
 
     def _archive(self, asset: Asset) -> Archive:
         def open_it(known: Format) -> Archive | None:
@@ -142,8 +157,7 @@ class Locator:
                 errors.append(error)
         if not errors:
             raise EngineError(f"{asset.name}: its name is that of no known format")
-        # The reader that got furthest is the likeliest to be the right one.
-        raise max(errors, key=lambda error: error.offset if isinstance(error, ParseError) else -1)
+        raise max(errors, key=_likelihood)
 
     def refuse_output(self, output: Path) -> None:
         for folder in self.folders:

@@ -36,7 +36,7 @@ def read_lines(data: bytes, name: str) -> Iterator[Line]:
         start, text = 2, data.decode("utf-16", "replace")
     else:
         start = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
-        text = data[start:].decode("latin-1")
+        text = data[start:].decode("latin-1").replace("\xc2\xa0", "  ")
     for number, match in enumerate(_LINE.finditer(text.rstrip("\0\x1a")), 1):
         trimmed, offset = match[1].strip(" \t\x0b\x0c\x1a"), start + match.start() * width
         line = Line(trimmed, name, number, offset, match[1].startswith((" ", "\t")))

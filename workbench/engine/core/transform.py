@@ -49,7 +49,7 @@ def matrix(linear: ArrayLike, translation: ArrayLike = (0, 0, 0)) -> Floats:
 def placed(position: ArrayLike, heading: float = 0.0) -> Floats:
     """A turn about z in radians, then a move."""
     cos, sin = math.cos(heading), math.sin(heading)
-    return matrix([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]], position)
+    return matrix(np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]), position)
 
 
 def apply(transform: Floats, points: ArrayLike) -> Floats:
@@ -63,7 +63,7 @@ def about(axis: ArrayLike, angle: float) -> Floats:
 
 
 def conjugate(quaternions: ArrayLike) -> Floats:
-    return np.asarray(quaternions, float) * (-1, -1, -1, 1)
+    return np.asarray(np.multiply(quaternions, (-1.0, -1.0, -1.0, 1.0)))
 
 
 def multiply(first: ArrayLike, second: ArrayLike) -> Floats:

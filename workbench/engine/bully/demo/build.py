@@ -1,7 +1,5 @@
 """Puts the demo's files together, as an installation of the game has them."""
 
-import importlib
-import importlib.util
 import math
 from pathlib import Path
 from typing import Any
@@ -10,6 +8,7 @@ from workbench.engine.bully.data import DEFINITIONS, WORLD
 from workbench.engine.bully.demo import buildings, grounds, moves, props, tables
 from workbench.engine.bully.demo.kit import Kit
 from workbench.engine.bully.demo.people import PEOPLE, Person, body
+from workbench.engine.bully.demo_missions.build import files as mission_files
 from workbench.engine.bully.files import col, idb, ipb, lip
 from workbench.engine.bully.files.img import write_img
 from workbench.engine.bully.files.nft import write_nft
@@ -20,7 +19,6 @@ from workbench.engine.core.mesh import Model
 _SCENERY_DICTIONARY = "schoolyard"
 _FIRST_SCENERY_ID = 600
 _BIKE_ID = 272
-_MISSIONS = "workbench.engine.bully.demo_missions.build"
 
 
 def _kits() -> dict[int, Kit]:
@@ -106,14 +104,11 @@ def files() -> dict[str, bytes]:
         WORLD: _world(kits) | {f"{moves.GROUP}.agr": keys},
         DEFINITIONS: {"default.idb": _definitions(kits)},
     }
-    if importlib.util.find_spec(_MISSIONS.rpartition(".")[0]) and importlib.util.find_spec(
-        _MISSIONS
-    ):
-        for path, content in importlib.import_module(_MISSIONS).files().items():
-            if isinstance(content, bytes):
-                loose[path] = content
-            else:
-                archives.setdefault(path, {}).update(content)
+    for path, content in mission_files().items():
+        if isinstance(content, bytes):
+            loose[path] = content
+        else:
+            archives.setdefault(path, {}).update(content)
     for path, entries in archives.items():
         loose[path], loose[path.removesuffix(".img") + ".dir"] = write_img(entries)
     return loose

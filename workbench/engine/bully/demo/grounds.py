@@ -30,6 +30,8 @@ def _lamps(places: list[tuple[float, float]]) -> Iterator[Put]:
 def _everywhere() -> Iterator[Put]:
     yield from (Put("terrain", 0, 0), Put("NOGO_grounds", 0, 0))
     chance = random.Random(4)
+    x: float
+    y: float
     for x in range(-55, 255, 10):
         yield from (Put("fence", x, -50), Put("fence", x, 65, 180))
         for y in (-56 - 10 * chance.random(), 70 + 12 * chance.random()):

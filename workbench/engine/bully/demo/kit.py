@@ -125,7 +125,7 @@ class Kit:
     def lathe(
         self,
         paint: str,
-        centre: ArrayLike,
+        centre: Vec3,
         profile: Sequence[tuple[float, float]],
         sides: int = 10,
         *,
@@ -153,7 +153,7 @@ class Kit:
         self._spheres.append({"centre": centre, "radius": radius})
 
     def model(self) -> Model:
-        meshes = []
+        meshes: list[Mesh] = []
         for paint, pieces in self._pieces.items():
             starts = np.cumsum([0, *(len(piece[0]) for piece in pieces)])
             triangles = np.concatenate([p[1] + at for p, at in zip(pieces, starts, strict=False)])

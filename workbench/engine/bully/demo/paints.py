@@ -25,7 +25,7 @@ def noise(cells: int, seed: int) -> Floats:
 
 def grain(colour: ArrayLike, amount: float = 0.06, seed: int = 1) -> Floats:
     rough = 0.5 * noise(4, seed) + 0.5 * noise(16, seed + 1) + 0.7 * noise(64, seed + 2)
-    return np.asarray(colour, float) * (1 + amount * rough)[..., None]
+    return np.asarray(np.multiply(colour, (1 + amount * rough)[..., None]))
 
 
 def over(base: Floats, mask: ArrayLike, colour: ArrayLike) -> Floats:
@@ -89,7 +89,7 @@ def _railing() -> Floats:
 
 def _leaves(light: ArrayLike, dark: ArrayLike) -> Floats:
     share = np.clip(0.55 + 0.5 * noise(20, 5) + 0.4 * noise(44, 6), 0, 1)[..., None]
-    return np.asarray(dark) + share * np.subtract(light, dark)
+    return np.asarray(np.asarray(dark) + share * np.subtract(light, dark))
 
 
 def _grass() -> Floats:

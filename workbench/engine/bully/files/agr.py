@@ -154,6 +154,9 @@ def _read_clip(reader: Reader, rows: int | None) -> Keys:
     if not (np.abs(turns) < 1e6).all() or (np.abs(moves) > 1e6).any():
         raise reader.error("a key is not a usable number", start)
     bones = np.array(_bones(previous, times, reader, start))
+    moved = ~np.isnan(moves[:, 0])
+    if np.isin(bones[~moved], bones[moved]).any():
+        raise reader.error("a bone has position rows for only some of its keys", start)
     order = np.lexsort((times, bones))
     scaled = (
         times[order] / encoding.end,
@@ -183,6 +186,25 @@ def read_agr_clip(data: bytes, name: str, group: Sequence[Record], index: int) -
     return keys
 
 
+def _stored_keys(
+    layout: np.dtype[Any], previous: NDArray[Any], times: NDArray[Any], turns: Floats, moves: Floats
+) -> NDArray[Any]:
+    """The reverse of `_columns`."""
+    keys, names = np.zeros(len(times), layout), layout.names or ()
+    if previous.max() >= 1 << (_PREVIOUS_BITS if "bits" in names else 16):
+        raise ValueError("too many keys for this encoding")
+    columns = {"previous": previous, "time": times, "move": moves}
+    columns |= {"xyzw": turns, "wxyz": np.roll(turns, 1, 1)}
+    if "bits" in names:
+        links = previous.astype(np.uint64) | times << _PREVIOUS_BITS
+        columns["bits"] = links | _pack(turns, _PACKED_TURN)
+    if "move_bits" in names:
+        columns["move_bits"] = _pack(moves, _PACKED_MOVE)
+    for name in columns.keys() & set(names):
+        keys[name] = columns[name]
+    return keys
+
+
 def write_clip(keys: Keys) -> bytes:
     """One clip; a file is clips joined together. Each bone needs keys at times 0 and 1."""
     encoding = ENCODINGS[keys.encoding]
@@ -194,22 +216,7 @@ def write_clip(keys: Keys) -> bytes:
     turns, moves = keys.turns[order] * encoding.one, keys.moves * encoding.metre
     if encoding.one > 1:
         turns, moves = np.round(turns), np.round(moves)
-    stored = np.zeros(len(order), encoding.key)
-    columns = {
-        "previous": lambda: previous,
-        "time": lambda: times,
-        "xyzw": lambda: turns,
-        "wxyz": lambda: np.roll(turns, 1, 1),
-        "move": lambda: np.nan_to_num(moves[order]),
-        "move_bits": lambda: _pack(np.nan_to_num(moves[order]), _PACKED_MOVE),
-        "bits": lambda: (
-            previous.astype(np.uint64) | times << _PREVIOUS_BITS | _pack(turns, _PACKED_TURN)
-        ),
-    }
-    if "bits" in (stored.dtype.names or ()) and previous.max() >= 1 << _PREVIOUS_BITS:
-        raise ValueError("too many keys for a packed encoding")
-    for column in columns.keys() & set(stored.dtype.names or ()):
-        stored[column] = columns[column]()  # type: ignore[no-untyped-call]
+    stored = _stored_keys(encoding.key, previous, times, turns, np.nan_to_num(moves[order]))
     data = HEADER.build({"encoding": keys.encoding, "keys": len(order), "length": keys.length})
     data += stored.tobytes()
     if encoding.row is not None:

@@ -94,7 +94,7 @@ class _IfItStarts(Layout):
 
 
 def _metres(units: NDArray[Any]) -> Floats:
-    return units / UNITS_PER_METRE
+    return np.asarray(units / UNITS_PER_METRE)
 
 
 def _metres_of_floats(rows: Floats) -> Floats:
@@ -166,7 +166,7 @@ def read_col(data: bytes, name: str) -> Iterator[Chunk]:
             about = (header.name, header.id, header.version, header.flags)
             yield Chunk(tag.decode(), *about, chunk, chunk.offset)
     # The game takes any other tag for an archive's padding, which a file cannot begin with.
-    if reader.offset == 0 and any(tag):
+    if any(tag) and (reader.offset == 0 or len(tag) < 4):
         raise reader.error(f"found {tag!r}, expected COL3, COL2 or COLL")
 
 

@@ -25,13 +25,13 @@ class ImgArchive(Archive):
 
     def __init__(self, path: Path, name: str = "") -> None:
         self.path, index = _partner(path, ".img"), _partner(path, ".dir")
-        stem = (name or str(path)).removesuffix(path.suffix)
-        reader = Reader(index.read_bytes(), stem + index.suffix)
+        folder = (name or str(path)).removesuffix(path.name)
+        reader = Reader(index.read_bytes(), folder + index.name)
         entries = []
         while reader.left:
             record = RECORD.read(reader)
             entries.append(Entry(record.name, record.first * SECTOR, record.sectors * SECTOR))
-        super().__init__(stem + self.path.suffix, entries)
+        super().__init__(folder + self.path.name, entries)
         self.size = self.path.stat().st_size
 
     def read_entry(self, entry: Entry) -> bytes:

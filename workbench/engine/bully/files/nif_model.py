@@ -54,7 +54,8 @@ class NodeTree:
         self.shapes: list[Shape] = []
         self._bone_of: dict[int, int] = {}
         self._world: list[Floats] = []
-        names, parents, rest, seen = [], [], [], set()
+        names: list[str] = []
+        parents, rest, seen = [], [], set()
         pending: list[tuple[int, int, int, bool, dict[str, int]]]
         pending = [(root, -1, 0, False, {}) for root in reversed(nif.roots)]
         while pending:

@@ -43,8 +43,9 @@ def read_timecycle(data: bytes, name: str) -> list[Weather]:
     title = ""
     for line in read_lines(data, name):
         if line.text.startswith(_HEADING):
-            # A rule of bare slashes beside a heading does not take its name away.
-            title = line.text.strip("/ \t") or title or "unnamed"
+            # A rule of bare slashes neither renames a section nor splits one.
+            whole = not sections or len(sections[-1][1].rows) >= HOURS
+            title = line.text.strip("/ \t") or title or "unnamed" * whole
         elif not line.text.startswith("//"):
             if title or not sections:
                 sections.append((line, Weather(title, [])))

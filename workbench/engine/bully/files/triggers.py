@@ -264,10 +264,11 @@ def _crowd_lines(trigger: Trigger) -> Iterator[str]:
 
 def write_triggers(file: TriggerFile) -> bytes:
     """Each trigger is written after its own perimeter; `file.perimeters` is not used."""
-    counts = (file.paths, file.point_lists, file.triggers, file.triggers, file.interests)
-    lines = [spell(f"N{key}S", len(some)) for key, some in zip(_BLOCKS, counts, strict=True)]
+    lists = {keyword: getattr(file, attribute) for keyword, (attribute, _) in _BLOCKS.items()}
+    lists["PERIMETER"] = file.triggers
+    lines = [spell(f"N{keyword}S", len(records)) for keyword, records in lists.items()]
     for keyword in ("PATH", "POINT", "TRIGGER", "POI"):
-        for record in getattr(file, _BLOCKS[keyword][0]):
+        for record in lists[keyword]:
             own = _lines(record)
             if isinstance(record, Trigger):
                 lines += [*block("PERIMETER", _lines(record.perimeter)), spell("NTRIGGERS", 1)]

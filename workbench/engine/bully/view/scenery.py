@@ -88,7 +88,7 @@ class Scenery:
 
     def outline(self) -> Floats:
         """The corners of a box around each model."""
-        corners = [np.zeros((0, 3))]
+        corners: list[Floats] = [np.zeros((0, 3))]
         for (_, look), placed in zip(self._items, self._placed, strict=True):
             box = np.array(np.meshgrid(*np.transpose(look.model.bounds()))).reshape(3, -1).T
             corners.append(apply(placed.transform, box))

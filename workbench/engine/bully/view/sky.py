@@ -54,7 +54,7 @@ _SHADOW = Material("shadow", soft_disc(0, 150), blend=Blend.BLENDED, two_sided=T
 
 def _discs(material: Material, corners: Floats, colours: Floats) -> Batch:
     count = len(corners)
-    triangles = (np.arange(count)[:, None, None] * 4 + [(0, 1, 2), (0, 2, 3)]).reshape(-1, 3)
+    triangles = np.add.outer(np.arange(count) * 4, [0, 1, 2, 0, 2, 3]).reshape(-1, 3)
     uvs, shades = np.tile(_QUAD / 2 + 0.5, (count, 1)), np.repeat(colours, 4, 0)
     return Batch.of([Mesh("discs", corners.reshape(-1, 3), triangles, uvs, None, shades, material)])
 

@@ -16,7 +16,7 @@ from workbench.engine.core.transform import Floats, Vec3, apply
 BODY_RADIUS, STEP_HEIGHT, EYE_HEIGHT = 0.30, 0.45, 1.60
 _WALL_HEIGHTS = (0.80, 1.40)
 _WALL_PASSES = 3
-_DEEPEST_LOOK = 50.0
+
 _CELL = 2.0
 #: A body is pushed at most its radius, and may then touch what is a radius further.
 _CELL_MARGIN = 2 * BODY_RADIUS
@@ -110,14 +110,14 @@ class Collision:
 
     def floor(self, x: float, y: float, z: float) -> float | None:
         """The highest surface at or below a point."""
-        best = deepest = z - _DEEPEST_LOOK
+        best = -math.inf
         for face in self._cell(x, y).floors:
             low, high = face.low, face.high
             if low[0] <= x <= high[0] and low[1] <= y <= high[1] and low[2] <= z and high[2] > best:
                 height = geometry.height_at(face, x, y)
                 if height is not None and best < height <= z:
                     best = height
-        return best if best > deepest else None
+        return best if best > -math.inf else None
 
     def push_out(self, x: float, y: float, feet: float) -> tuple[float, float]:
         """Where a body stands once the walls have pushed it, which they do only sideways."""

@@ -129,9 +129,10 @@ class World:
         self, model_id: int, position: Sequence[float], heading: float = 0.0, *, solid: bool = False
     ) -> Physical:
         """A vehicle or a bike if the model is defined as one."""
-        definition, kind = self.data.definition(model_id), Object
+        definition = self.data.definition(model_id)
+        kind: type[Physical] = Object
         if definition and definition.kind == "cars":
-            kind = Bike if definition.fields.vehicle_kind == "bike" else Vehicle  # type: ignore[assignment]
+            kind = Bike if definition.fields.vehicle_kind == "bike" else Vehicle
         entity = kind(model_id, position, heading)
         entity.solid = solid
         return self.add(entity)

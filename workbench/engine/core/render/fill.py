@@ -91,7 +91,7 @@ def _shade(
     header: int,
     blend: int,
     air: Table,
-    nearest: float,
+    nearest: np.float32,
     colours: Table,
     depths: Table,
     start: int,
@@ -111,7 +111,8 @@ def _shade(
     u_step, v_step = _weighed(corner, 0, step), _weighed(corner, 1, step)
 
     material = texels[np.uint32(header) :]
-    across, down = np.int64(material[LOG_WIDTH]), np.int64(material[LOG_HEIGHT])
+    across: Any = np.int64(material[LOG_WIDTH])
+    down: Any = np.int64(material[LOG_HEIGHT])
     half, fall = (end - start - 1) / 2, (plane[1], plane[4], plane[7])
     inverse, total_fall = 1 / (total + half * total_step), fall[0] + fall[1] + fall[2]
     mid_u, mid_v = (u + half * u_step) * inverse, (v + half * v_step) * inverse
@@ -123,7 +124,7 @@ def _shade(
     below += ((_weighed(corner, 1, fall) - mid_v * total_fall) * high) ** 2
     # The nearest level is half the binary exponent of twice the squared footprint.
     exponent = (np.float64(2 * max(along, below)).view(np.int64) >> 52 & 0x7FF) - 1023
-    level = min(max(exponent >> 1, 0), max(across, down))
+    level: Any = min(max(exponent >> 1, 0), max(across, down))
     across, down = max(across - level, 0), max(down - level, 0)
     picture = texels[material[np.uint32(LEVELS + level)] :]
     clamp_u, clamp_v = material[CLAMP_U] != 0, material[CLAMP_V] != 0

@@ -9,7 +9,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # No fastmath for geometry: two triangles must compute the very same crossing on a shared edge.
 # The kernels allocate nothing, and without numba's runtime they count no references either.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
 
 
 def kernel(function: _Function) -> _Function:
