@@ -39,6 +39,11 @@ def test_an_error_in_stripped_code_names_the_file(engine, script):
     ]
 
 
+def test_the_folder_is_no_part_of_a_scripts_name(engine, script, tmp_path):
+    path = tmp_path / script('print(pcall(function() error("x") end))')
+    assert engine("lua", path).stdout == "false\ta.lua:1: x\n"
+
+
 def test_a_runaway_is_stopped(engine, script):
     done = engine("lua", script("while true do end"), "--max-steps", 1000, status=1)
     assert done.stderr == "workbench: a.lua:1: script stopped after 1000 steps\n"

@@ -5,8 +5,8 @@ from pathlib import Path
 
 
 def script_name(path: Path) -> str:
-    """The path as Lua holds it, one character for each byte."""
-    return os.fsencode(path).decode("latin-1")
+    """Without its folder, so that output and bytecode do not depend on where the file is."""
+    return os.fsencode(path.name).decode("latin-1")
 
 
 def readable(message: str) -> str:

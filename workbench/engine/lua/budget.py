@@ -22,8 +22,8 @@ BYTES_IN_A_STEP = 1024
 class Limits:
     """Steps and seconds count from each outermost call; None means no limit.
 
-    A step is a call, a turn of a loop, or a like amount of work in a library function.
-    `seconds` is CPU time. `memory` is the bytes that the state's values may take in Python.
+    A step is a turn of a loop, a call that goes on to call, or a like amount of work in a
+    library function. `seconds` is CPU time. `memory` is the bytes that values take in Python.
     """
 
     steps: int | None = 10_000_000

@@ -4,10 +4,11 @@ The names that they use, other than their own variables, are those of `Machine.s
 """
 
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import NamedTuple
 
 from workbench.engine.lua.budget import DEEPEST_CALL
-from workbench.engine.lua.bytecode.flow import instruction_starts
+from workbench.engine.lua.bytecode.flow import fall_through, instruction_starts, jump_target
 from workbench.engine.lua.bytecode.instructions import CALLS, FIRST_CONSTANT, LIST_BATCH, Op
 from workbench.engine.lua.bytecode.prototype import Prototype
 from workbench.engine.lua.translator.kinds import (
@@ -64,6 +65,7 @@ class Statements:
         self._makes_calls = any(instruction.op in CALLS for instruction in proto.code)
         self._clears_temporaries = clears_temporaries
         self.kinds = infer_kinds(proto, self._shared)
+        self._counted_from = _past_early_returns(proto, sorted(self.kinds))
         self._known: Kinds = {}
         self._runs_once = False
 
@@ -73,18 +75,23 @@ class Statements:
 
     def prologue(self) -> None:
         proto = self._proto
-        if self._makes_calls:
-            self._write("depth = budget.depth")
-            self._write(f"if depth >= {DEEPEST_CALL - 4}: budget.overflow()")
-            self._write("budget.depth = depth + 1")
-        if self._makes_calls or len(proto.code) >= INSTRUCTIONS_IN_A_STEP:
-            self.spend(len(proto.code))
+        if self._counted_from == 0:
+            self._count_call()
         given = proto.parameter_count + proto.is_vararg
         if proto.is_vararg:
             self._write(f"r{given - 1} = machine.varargs(rest)")
         self._clear(range(given, proto.register_count))
         for r in sorted(self._shared):
             self._write(f"c{r} = Cell({f'r{r}' if r < given else None})")
+
+    def _count_call(self) -> None:
+        size = len(self._proto.code)
+        if self._makes_calls:
+            self._write("depth = budget.depth")
+            self._write(f"if depth >= {DEEPEST_CALL - 4}: budget.overflow()")
+            self._write("budget.depth = depth + 1")
+        if self._makes_calls or size >= INSTRUCTIONS_IN_A_STEP:
+            self.spend(size)
 
     def spend(self, instructions: int) -> None:
         self._write(f"budget.fuel = v = budget.fuel - {1 + instructions // INSTRUCTIONS_IN_A_STEP}")
@@ -93,6 +100,8 @@ class Statements:
     def write(self, pc: int, runs_once: bool) -> Branch:
         """Code that runs once is kept short, since compiling it takes longer than running it."""
         self._out.pc, self._known, self._runs_once = pc, self.kinds[pc], runs_once
+        if 0 < pc == self._counted_from:
+            self._count_call()
         op, a, b, c = self._proto.code[pc]
         r, write = self._names, self._write
         match op:
@@ -280,7 +289,9 @@ class Statements:
         self._return("v")
 
     def _return(self, result: str) -> None:
-        self._write(f"{'budget.depth = depth; ' * self._makes_calls}return {result}")
+        if self._makes_calls and self._out.pc >= self._counted_from:
+            self._write("budget.depth = depth")
+        self._write(f"return {result}")
 
     def _numeric_step(self, a: int) -> Branch:
         counter, limit, step = self._names[a : a + 3]
@@ -300,6 +311,23 @@ class Statements:
         else:
             self._write(f"{targets}{', v' * (count == 1)} = machine.iterate({arguments})")
         return Branch(f"{r[a + 2]} is not None")
+
+
+def _past_early_returns(proto: Prototype, reachable: list[int]) -> int:
+    """The last pc of a short opening that every path to a call or a loop passes exactly once.
+
+    A function that returns before it is as cheap as one that makes no calls, and needs no counting.
+    """
+    jumps = {pc: target for pc in reachable if (target := jump_target(proto, pc)) is not None}
+    end = min([INSTRUCTIONS_IN_A_STEP, *(head for pc, head in jumps.items() if head <= pc)])
+    found = furthest = 0
+    for pc in takewhile(lambda pc: pc < end, reachable):
+        if furthest <= pc:
+            found = pc
+        if proto.code[pc].op in CALLS:
+            break
+        furthest = max(furthest, jumps.get(pc, 0), fall_through(proto, pc) or 0)
+    return found
 
 
 def _choice(quick: str, checks: list[str], general: str) -> str:
