@@ -29,14 +29,14 @@ GOOD = {
     "switch statements": r"\bswitch\(",
     "case labels": r"\bcase ",
     "string literals": r'"(?:[^"\\\n]|\\.)*"',
-    "stack variables": r"(?m)^  [\w: <>,*]+[ *](?:local_|[A-Za-z]*Stack_)\w+(?: \[\d+\])?;",
+    "stack variables": r"(?m)^  [\w: <>,*]+[ *](?:local_|[A-Za-z]*Stack[XY]?_)\w+(?: \[\d+\])?;",
 }
 # ...and fewer for these.
 BAD = {
     "unplaced stack slots": r"\b(?:in_stack_|stack0x)\w+",
     "unexplained registers": r"(?m)^  .*\b(?:in|unaff|extraout)_[A-Z]\w+;",
     "lost jump tables": r"Could not recover jumptable",
-    "bad instructions": r"halt_baddata|swi\(3\)",
+    "bad instructions": r"halt_baddata",
 }
 
 

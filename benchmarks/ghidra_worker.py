@@ -11,7 +11,7 @@ from pathlib import Path
 
 from workbench.backends.ghidra.install import find_toolchain
 from workbench.backends.ghidra.jvm import projects
-from workbench.backends.ghidra.jvm.helpers import helper
+from workbench.backends.ghidra.jvm.pseudocode import decompiled, plain_text
 from workbench.backends.ghidra.jvm.worker import start_ghidra
 from workbench.backends.ghidra.settings import read_settings
 from workbench.binary.image import Image
@@ -20,7 +20,7 @@ from workbench.binary.image import Image
 def analyze(place, binary):
     import pyghidra
 
-    with projects.writable(place, own=True) as data, projects.imported(binary) as program:
+    with projects.writable(place) as data, projects.imported(binary) as program:
         pyghidra.analyze(program)
         projects.save_draft(data, program)
         Path(place["folder"], "functions").write_text(
@@ -29,21 +29,12 @@ def analyze(place, binary):
 
 
 def decompile(place, binary, addresses, output):
-    import jpype
-
-    image = Image.open(Path(binary))
-    wanted = jpype.JArray(jpype.JLong)(json.loads(Path(addresses).read_text()))
-    texts = {}
+    image, wanted = Image.open(Path(binary)), json.loads(Path(addresses).read_text())
     with projects.read_only(place) as data:
         file = projects.program_file(data, place, image.sha256)
-        with (
-            projects.opened(file, place, for_update=False) as program,
-            helper("Decompilers")(program, image.base, wanted, 2, 30) as pool,
-        ):
-            while (batch := pool.next()) is not None:
-                for result in json.loads(batch):
-                    text = "".join(p if isinstance(p, str) else p[1] for p in result["pieces"])
-                    texts[hex(result["address"])] = text or None
+        with projects.opened(file, place, for_update=False) as program:
+            batches = decompiled(program, image.base, wanted, jobs=2, seconds=300)
+            texts = {hex(each["address"]): plain_text(each) for batch in batches for each in batch}
     Path(output).write_text(json.dumps(texts))
 
 
@@ -51,6 +42,6 @@ if __name__ == "__main__":
     job, folder, *arguments = sys.argv[1:]
     toolchain = find_toolchain(read_settings())
     start_ghidra(toolchain.ghidra.folder, toolchain.java.home, ["-Djava.awt.headless=true"])
-    place = {"folder": folder, "name": "default", "shown": folder}
+    place = {"folder": folder, "name": "default", "shown": folder, "own": True}
     {"analyze": analyze, "decompile": decompile}[job](place, *arguments)
     os._exit(0)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from workbench.errors import WorkbenchError
+from workbench.names.entry import Place
 
 if TYPE_CHECKING:
     from workbench.workspace import Workspace
@@ -31,8 +32,8 @@ SCHEMA = (
     f"PRAGMA user_version = {FORMAT}",
 )
 
-# Plain text, or [place, text]: the place's name stands for the text, if it has one. A place is an
-# address or `CLASS+OFFSET`, in hexadecimal. With empty text, the name is shown as a comment.
+# Plain text, or [place, text]: the place's name stands for the text, if it has one. Places are
+# spelled as in names.tsv. With empty text, the name is shown as a comment.
 Piece = str | Sequence[str]
 
 
@@ -101,7 +102,8 @@ class Store:
     def settled(self, revision: str, seconds: int) -> set[int]:
         """Functions for which this state of Ghidra's project and this limit have nothing new."""
         found = self._db.execute(
-            "SELECT address FROM bodies WHERE revision = ? AND (error IS NULL OR timed_out_after >= ?)",
+            "SELECT address FROM bodies WHERE revision = ? "
+            "AND (error IS NULL OR timed_out_after >= ?)",
             (revision, seconds),
         )
         return {address for (address,) in found}
@@ -170,17 +172,21 @@ class Store:
         self._db.execute("REPLACE INTO shown (rowid, text) VALUES (?, ?)", (address, text))
 
     def _name_in_search_index(self, place: str) -> str | None:
+        row = self._db.execute("SELECT name FROM names WHERE place = ?", (place,)).fetchone()
         name: str | None
-        for (name,) in self._db.execute("SELECT name FROM names WHERE place = ?", (place,)):
+        if row:
+            (name,) = row
             return name
         name = self._name_now(place)
         self._db.execute("INSERT INTO names VALUES (?, ?)", (place, name))
         return name
 
     def _name_now(self, place: str) -> str | None:
-        owner, _, offset = place.partition("+")
-        names = self._workspace.names
-        return names.field(int(owner, 16), int(offset, 16)) if offset else names.at(int(owner, 16))
+        names, (owner, offset, slot) = self._workspace.names, Place.parse(place)
+        assert isinstance(owner, int)
+        if offset is None:
+            return names.at(owner)
+        return names.field(owner, offset) if slot is None else names.slot(owner, offset, slot)
 
     def _pieces(self, address: int) -> list[Any]:
         row = self._db.execute("SELECT pieces FROM bodies WHERE address = ?", (address,)).fetchone()

@@ -7,13 +7,14 @@ from workbench.backends.ghidra.install import find_toolchain
 from workbench.backends.ghidra.inventory import merged
 from workbench.backends.ghidra.locations import Location, ghidra_folder
 from workbench.backends.ghidra.plan import Plan, plan_of
-from workbench.backends.ghidra.process import runner
+from workbench.backends.ghidra.process import FEW_FUNCTIONS, runner
 from workbench.backends.ghidra.seed import seed_of
 from workbench.backends.ghidra.settings import project_settings
 from workbench.backends.ghidra.state import State
 from workbench.backends.program import Program, Progress
 from workbench.extract.found import Found
 from workbench.names.book import Names
+from workbench.names.file import NamesFile
 from workbench.project import Project, Target
 from workbench.store.index import Index
 from workbench.store.load import write_index
@@ -41,6 +42,7 @@ def analyze(
         made_anew = ghidra.run(
             "analyze",
             progress,
+            brief=len(scan.functions) < FEW_FUNCTIONS,
             own=own.for_ghidra(ghidra.scratch),
             analysts=analysts.for_ghidra(ghidra.scratch) if analysts else None,
             keep_earlier=not untouched,
@@ -60,6 +62,8 @@ def analyze(
 
 def plan_from_facts(target: Target, found: Found, scratch: Path) -> Plan:
     """Names are resolved against an index, and the target may not have one yet."""
+    if NamesFile.read(target.names_path).mismatch(found.image.sha256):
+        target = Target(target.name, scratch)  # Its names are for another build, so none apply.
     write_index(scratch / "seed.sqlite", found)
     with Index(scratch / "seed.sqlite") as index:
         return plan_of(index, Names(target, index), layouts=False)

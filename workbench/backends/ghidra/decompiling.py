@@ -8,19 +8,16 @@ from typing import Any, NamedTuple
 
 from workbench.backends.ghidra.install import find_toolchain, native_decompiler
 from workbench.backends.ghidra.locations import Location, ghidra_folder
-from workbench.backends.ghidra.process import Event, runner
+from workbench.backends.ghidra.process import FEW_FUNCTIONS, Event, runner
 from workbench.backends.ghidra.settings import project_settings
-from workbench.backends.ghidra.spelling import ghidra_spelling
 from workbench.backends.program import Progress
-from workbench.facts import Base, Method
+from workbench.facts import Method
+from workbench.names.entry import Place
 from workbench.store.pseudocode import Body, Piece, Store
 from workbench.workspace import Workspace
 
-FEW_FUNCTIONS = 500
-# The two ways that pseudo-C reaches a field: before `ghidra push` gave the class a layout, and after.
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
-_FIELD = re.compile(rf"{_STRING}|\bthis(?:->(\w+)|(?: \+ |\[)(0x[0-9a-f]+|\d+)\b)|\n")
-_OFFSET_IN_NAME = re.compile(r"field\d*_(0x[0-9a-f]+)")
+_OFFSET_OR_LINE_END = re.compile(rf"{_STRING}|\bthis(?: \+ |\[)(0x[0-9a-f]+|\d+)\b|\n")
 
 
 class Run(NamedTuple):
@@ -80,49 +77,29 @@ def _body(workspace: Workspace, result: dict[str, Any], seconds: int) -> Body:
     address = result["address"]
     if error := result.get("error"):
         return Body(address, [], error, seconds if result["timedOut"] else None)
-    pieces = [p if isinstance(p, str) else (hex(p[0]), p[1]) for p in result["pieces"]]
+    pieces = result["pieces"]
     pieces[0] = pieces[0].lstrip("\n")
     pieces[-1] = pieces[-1].rstrip() + "\n"
     method = workspace.index.first(Method, "WHERE function = ?", address)
-    if method is None:
-        return Body(address, pieces)
-    return Body(address, list(with_fields(pieces, method, _offsets(workspace, method.class_id))))
+    return Body(address, list(with_field_comments(pieces, method)) if method else pieces)
 
 
-def _offsets(workspace: Workspace, class_id: int) -> dict[str, int]:
-    """Of the class's named fields, inherited ones too, by their names in Ghidra."""
-    bases = workspace.index.select(Base, 'WHERE class_id = ? AND "offset" NOT NULL', class_id)
-    return {
-        ghidra_spelling(entry.name): (start or 0) + offset
-        for owner, start in [*((base.base_id, base.offset) for base in bases), (class_id, 0)]
-        for offset, entry in workspace.names.named_fields(owner).items()
-    }
-
-
-def with_fields(
-    pieces: Sequence[Piece], method: Method, offsets: dict[str, int]
-) -> Iterator[Piece]:
-    """Cut the text at the fields of `this` as well. Where it shows an offset, the offset stays
-    for searches, and the name becomes a comment at the end of the line."""
+def with_field_comments(pieces: Sequence[Piece], method: Method) -> Iterator[Piece]:
+    """Until its class has a layout, a field of `this` shows as an offset. That stays, for
+    searches, and the end of the line gets room for the field's name."""
     # Once the class has a layout, `this + 1` counts in objects.
-    in_bytes = not any("this->" in piece for piece in pieces if isinstance(piece, str))
+    if any("this->" in piece for piece in pieces if isinstance(piece, str)):
+        yield from pieces
+        return
     comments: list[str] = []
     for piece in pieces:
         if not isinstance(piece, str):
             yield piece
             continue
         cut = 0
-        for found in _FIELD.finditer(piece):
-            name, number = found.groups()
-            if number and in_bytes:
-                comments.append(f"{method.class_id:#x}+{method.this_offset + int(number, 0):#x}")
-            elif name:
-                numbered = _OFFSET_IN_NAME.fullmatch(name)
-                offset = int(numbered[1], 16) if numbered else offsets.get(name)
-                if offset is not None:
-                    yield piece[cut : found.start(1)]
-                    yield f"{method.class_id:#x}+{offset:#x}", name
-                    cut = found.end(1)
+        for found in _OFFSET_OR_LINE_END.finditer(piece):
+            if found[1]:
+                comments.append(str(Place(method.class_id, method.this_offset + int(found[1], 0))))
             elif found[0] == "\n" and comments:
                 yield piece[cut : found.start()]
                 yield from ((place, "") for place in dict.fromkeys(comments))

@@ -69,7 +69,8 @@ class Location:
     def require(self) -> None:
         if not self.exists():
             raise WorkbenchError(
-                f"{self.marker}: no Ghidra project yet; run `workbench analyze --backend ghidra BINARY`"
+                f"{self.marker}: no Ghidra project yet; "
+                "run `workbench analyze BINARY --backend ghidra`"
             )
 
     def revision(self) -> str:
@@ -78,7 +79,7 @@ class Location:
         stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in databases]
         return hashlib.sha256(repr(stamps).encode()).hexdigest()[:16]
 
-    def for_ghidra(self, scratch: Path) -> dict[str, str]:
+    def for_ghidra(self, scratch: Path) -> dict[str, str | bool]:
         """The `Place` that jvm/projects.py opens, through a link if Ghidra would refuse it."""
         folder = self.marker.parent
         if not is_plain(folder):
@@ -97,5 +98,5 @@ class Location:
             "name": self.marker.stem,
             "program": self.program or "",
             "shown": str(self.marker),
-            "if_damaged": "move its folder away and run `workbench analyze`" if self.own else "",
+            "own": self.own,
         }

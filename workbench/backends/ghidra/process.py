@@ -23,6 +23,8 @@ Event = Mapping[str, Any]
 Listener = Callable[[Event], None]
 
 WORKER = "workbench.backends.ghidra.jvm.worker"
+# With fewer, the job is over before the JVM's optimising compiler has paid for itself.
+FEW_FUNCTIONS = 3000
 HEAP_TOO_SMALL = ("OutOfMemoryError", "Too small maximum heap", "GC triggered before VM init")
 HEAP_TOO_LARGE = ("Could not reserve enough space", "insufficient memory for the Java Runtime")
 MORE_HEAP = 'set heap = "4g" or more under [ghidra] in workbench.toml, or WORKBENCH_GHIDRA_HEAP'
@@ -48,6 +50,7 @@ class Runner:
             "arguments": arguments,
             "ghidra": self.toolchain.ghidra.folder,
             "java": self.toolchain.java.home,
+            "scratch": self.scratch,
             "jvm_options": self._jvm_options(brief),
         }
         ending: Event = {}
@@ -94,6 +97,7 @@ class Runner:
             "-XX:+ExitOnOutOfMemoryError",
             f"-XX:ErrorFile={self.scratch / 'crash.log'}",
             "-XX:-UsePerfData",
+            "-XX:+UseParallelGC",  # Nobody is waiting on a window, so throughput comes first.
         ]
         if brief:
             options.append("-XX:TieredStopAtLevel=1")
@@ -113,6 +117,8 @@ class Runner:
                 stdout=subprocess.PIPE,
                 stderr=log,
                 start_new_session=True,
+                # pyghidra keeps a lock file there, which another user's Ghidra may own.
+                env={**os.environ, "TMPDIR": str(self.scratch)},
             )
         try:
             yield child

@@ -14,6 +14,7 @@ from workbench.extract.found import Found
 Seed = dict[str, Any]
 
 LENGTH_OF_CALL = {0xE8: 5, 0xFF: 6}  # direct, and through a cell
+LONGEST_HELPER = 160  # of those that the compiler calls for stack frames and exceptions
 BREAKPOINT = b"\xcc"
 
 
@@ -25,11 +26,17 @@ def seed_of(program: Program, found: Found) -> Seed:
     for ref in found.refs:
         to_import = ref.kind in ("call", "jump") and ref.to in found.image.imports
         refs["import" if to_import else ref.kind] += (ref.at, ref.to)
+    called = {*refs["call"][1::2], *refs["jump"][1::2]}
     tables = [*_pointer_tables(found), *_jump_tables(program)]
     return {
         "base": found.image.base,
         "functions": [
-            {"address": f.address, "chunks": chunks[f.address], "thunk": f.kind == "thunk"}
+            {
+                "address": f.address,
+                "chunks": chunks[f.address],
+                "thunk": f.kind == "thunk",
+                "helper": f.size <= LONGEST_HELPER and f.address in called,
+            }
             for f in found.functions
         ],
         "switches": [{"at": at, "cases": sorted({*to})} for at, to in program.switches.items()],
@@ -70,9 +77,10 @@ def _loose_pointers(found: Found) -> list[int]:
     code = code_sections(found.image)
     starts = numbers(section.address for section in code)
     sites, values = data_pointers(found.image, starts, starts + numbers(s.size for s in code))
-    things = (*found.functions, *found.strings, *found.vtables)
+    things = [f.address for f in found.functions] + [s.address for s in found.strings]
+    things += [table.address for table in found.vtables]
     in_vtables = numbers(s.vtable + s.slot * found.image.pointer_size for s in found.slots)
-    wanted = np.isin(values, numbers(thing.address for thing in things))
+    wanted = np.isin(values, numbers(things))
     return list(sites[wanted & ~np.isin(sites, in_vtables)].tolist())
 
 

@@ -27,7 +27,6 @@ def push(workspace: Workspace, location: Location, force: bool, progress: Progre
         "push",
         location,
         progress,
-        own=location.own,
         plan=plan_of(workspace.index, workspace.names, layouts=True),
         pulled=State(workspace.target).pulled.get(_key(location), {}),
         force=force,

@@ -61,7 +61,7 @@ def command(
         with progress_bar() as progress:
             run = decompile(workspace, store, wanted, jobs or usable_cores(), timeout, progress)
         errors = store.errors()
-        rows = [
+        rows: list[Row] = [
             {
                 "address": hex(address),
                 "name": workspace.names.at(address),

@@ -13,6 +13,8 @@ import ghidra.util.task.TaskMonitor;
 
 /** Lays the scan's instructions, switches and functions into a program, around what is there. */
 public final class CodeSeeder {
+    private static final int LONGEST_PADDING = 15;
+
     private final Program program;
     private final Listing listing;
     private final FunctionManager functions;
@@ -40,9 +42,29 @@ public final class CodeSeeder {
         followFlowsOutOfTheSeed();
     }
 
+    /** Where a byte pattern can tell something new: in small helpers, and outside any function. */
+    public AddressSetView worthMatching() {
+        AddressSet settled = new AddressSet();
+        for (Seed.Function function : seed.functions) {
+            if (!function.helper) {
+                settled.add(addresses.ranges(function.chunks));
+            }
+        }
+        AddressSet rest = new AddressSet();
+        for (AddressRange range : program.getMemory().getExecuteSet().subtract(settled)) {
+            if (range.getLength() > LONGEST_PADDING
+                    || functions.getFunctionsOverlapping(new AddressSet(range)).hasNext()) {
+                rest.add(range);
+            }
+        }
+        return rest;
+    }
+
     private void disassemble() throws CancelledException {
         monitor.initialize(seed.functions.length, "disassembling");
-        Disassembler disassembler = Disassembler.getDisassembler(program, TaskMonitor.DUMMY, null);
+        // Looking for instructions that lack p-code would take a sixth of the time.
+        Disassembler disassembler =
+            Disassembler.getDisassembler(program, true, false, false, TaskMonitor.DUMMY, null);
         disassembler.setRepeatPatternLimit(-1);
         for (Seed.Function function : seed.functions) {
             monitor.increment();

@@ -41,7 +41,7 @@ public final class DataSeeder {
         for (Seed.Text text : seed.strings) {
             monitor.increment();
             define(addresses.at(text.address),
-                text.wide ? TerminatedUnicodeDataType.dataType : TerminatedStringDataType.dataType,
+                text.wide ? UnicodeDataType.dataType : StringDataType.dataType,
                 text.size);
         }
         // After the strings, since two characters of UTF-16 can look like an address.

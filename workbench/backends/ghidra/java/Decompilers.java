@@ -14,7 +14,10 @@ import java.util.concurrent.*;
 
 /** One native decompiler on each of several threads, working through a list of functions. */
 public final class Decompilers implements AutoCloseable {
-    /** Text, cut at each name that stands for an address, so that a new name can replace it. */
+    /**
+     * A piece is text, [address, name] or [structure's id, offset, name], so that a new name can
+     * replace the old.
+     */
     private static final class Result {
         long address;
         final List<Object> pieces = new ArrayList<>();
@@ -123,6 +126,11 @@ public final class Decompilers implements AutoCloseable {
                 if (named != null && addresses.inImage(named)) {
                     result.pieces.add(plain.substring(0, start));
                     result.pieces.add(List.of(addresses.of(named), plain.substring(start)));
+                    plain.setLength(0);
+                } else if (token instanceof ClangFieldToken field && field.getDataType() != null) {
+                    long structure = program.getDataTypeManager().getID(field.getDataType());
+                    result.pieces.add(plain.substring(0, start));
+                    result.pieces.add(List.of(structure, field.getOffset(), plain.substring(start)));
                     plain.setLength(0);
                 }
             }

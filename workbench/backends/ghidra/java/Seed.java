@@ -12,6 +12,7 @@ public final class Seed {
         long address;
         long[] chunks;
         boolean thunk;
+        boolean helper;
     }
 
     static final class Switch {

@@ -15,9 +15,10 @@ from workbench.backends.ghidra.jvm.helpers import helper
 from workbench.backends.ghidra.jvm.layouts import Layouts
 from workbench.backends.ghidra.jvm.naming import Naming
 from workbench.backends.ghidra.jvm.projects import Place
+from workbench.backends.ghidra.jvm.pseudocode import decompiled
 from workbench.backends.ghidra.jvm.record import Arbiter, Record
 from workbench.backends.ghidra.jvm.scripts import run_script
-from workbench.backends.ghidra.jvm.seeding import ANALYZERS, seed_and_analyze
+from workbench.backends.ghidra.jvm.seeding import ANALYZERS, PATTERN_MATCHERS, seed_and_analyze
 from workbench.backends.ghidra.plan import Plan
 
 Send = Callable[..., None]
@@ -42,7 +43,7 @@ def analyze(
     from ghidra.util.task import TaskMonitor
 
     digests = {
-        "seed": _digest(Path(seed_file).read_text(), ANALYZERS, analyzers),
+        "seed": _digest(Path(seed_file).read_text(), ANALYZERS, PATTERN_MATCHERS, analyzers),
         "plan": _digest(plan),
     }
 
@@ -75,7 +76,7 @@ def analyze(
                         if Record(program).digests == digests:
                             take_inventory(program)
                             return False
-        data = stack.enter_context(projects.writable(own, own=True))
+        data = stack.enter_context(projects.writable(own))
         if not analysts and (file := projects.own_file(data, own, sha256)):
             with projects.opened(file, own, for_update=True) as program:
                 bring_up_to_date(program)
@@ -95,22 +96,17 @@ def analyze(
 def decompile(
     send: Send, own: Place, sha256: str, base: int, functions: list[int], jobs: int, seconds: int
 ) -> None:
-    import jpype
-
     with projects.read_only(own) as data:
         file = projects.program_file(data, own, sha256)
         with projects.opened(file, own, for_update=False) as program:
             send("ready")
-            addresses = jpype.JArray(jpype.JLong)(functions)
-            with helper("Decompilers")(program, base, addresses, jobs, seconds) as decompilers:
-                while (batch := decompilers.next()) is not None:
-                    send("decompiled", results=json.loads(batch))
+            for results in decompiled(program, base, functions, jobs, seconds):
+                send("decompiled", results=results)
 
 
 def push(
     send: Send,
     place: Place,
-    own: bool,
     sha256: str,
     plan: Plan,
     pulled: Mapping[str, str],
@@ -121,7 +117,7 @@ def push(
 
     arbiter = Arbiter(pulled, force)
     send("progress", step="writing names and layouts", done=0, total=None)
-    with projects.writable(place, own=own) as data:
+    with projects.writable(place) as data:
         file = projects.program_file(data, place, sha256)
         with projects.opened(file, place, for_update=True) as program:
             with pyghidra.transaction(program, "Workbench names"):

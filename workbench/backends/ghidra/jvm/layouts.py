@@ -18,6 +18,16 @@ def structure_key(class_id: int, vtable_offset: int | None = None) -> str:
     return f"structure {class_id:#x}" + ("" if vtable_offset is None else f" {vtable_offset}")
 
 
+def structures_by_id(record: Record) -> dict[int, tuple[int, int | None]]:
+    """The arguments of `structure_key` for each structure that we know."""
+    keys = [(number, key.split()) for key, number in record.ids.items()]
+    return {
+        number: (int(words[1], 16), int(words[2]) if words[2:] else None)
+        for number, words in keys
+        if words[0] == "structure"
+    }
+
+
 class Layouts:
     """Adds to a structure where it is undefined, and never changes a type that is there."""
 

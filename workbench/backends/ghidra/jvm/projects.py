@@ -8,19 +8,19 @@ from typing import Any
 from workbench.errors import WorkbenchError
 
 # As Location.for_ghidra gives it. `shown` is the path that the user knows.
-Place = Mapping[str, str]
+Place = Mapping[str, Any]
 
 DRAFT = "unfinished analysis"
 EARLIER = "earlier"
 
 
 @contextlib.contextmanager
-def writable(place: Place, *, own: bool) -> Iterator[Any]:
+def writable(place: Place) -> Iterator[Any]:
     """The project's data. Our own is made when missing, and opens whoever made it."""
     from ghidra.framework.data import DefaultProjectData
 
     with _explained(place):
-        locator = _locator(place)
+        locator, own = _locator(place), bool(place.get("own"))
         if own and not locator.exists():
             data = DefaultProjectData(locator, None, True)
         else:
@@ -88,9 +88,10 @@ def program_file(data: Any, place: Place, sha256: str) -> Any:
         files = [file for file in files if file.getPathname() == "/" + chosen.lstrip("/")]
     if not files:
         which = f"program {chosen}" if chosen else "program"
+        advice = "; run `workbench analyze BINARY --backend ghidra`" if place.get("own") else ""
         raise WorkbenchError(
             f"{place['shown']}: it has no {which} that was imported from this executable "
-            f"(SHA-256 {sha256[:12]}...)"
+            f"(SHA-256 {sha256[:12]}...){advice}"
         )
     if len(files) > 1:
         paths = sorted(str(file.getPathname()) for file in files)
@@ -170,6 +171,6 @@ def _explained(place: Place) -> Iterator[None]:
             f"{shown}: a newer Ghidra saved this project; set GHIDRA_INSTALL_DIR to that one"
         ) from error
     except (IOException, NotFoundException, IllegalArgumentException) as error:
-        advice = f"; {place['if_damaged']}" if place.get("if_damaged") else ""
+        advice = "; move its folder away and run `workbench analyze`" if place.get("own") else ""
         cause = str(error.getMessage()).partition("\n")[0]
         raise WorkbenchError(f"{shown}: Ghidra cannot open it ({cause}){advice}") from error

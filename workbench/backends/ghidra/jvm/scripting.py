@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench.backends.ghidra.jvm.helpers import helper
+from workbench.backends.ghidra.jvm.pseudocode import decompiled, plain_text
 from workbench.binary.image import Image
 from workbench.errors import WorkbenchError
 from workbench.text import printable
@@ -84,7 +85,7 @@ class Script:
                 apply_plan(self.program, plan, record, Arbiter({}, force=False))
 
     def take_vtables(self) -> list[int]:
-        """Those that the first argument names, by class or address, or else the one at the cursor."""
+        """Those of the first argument, a class or an address, or else the one at the cursor."""
         from workbench.addresses import parse_address
 
         if self.arguments:
@@ -106,19 +107,13 @@ class Script:
 
     def pseudocode(self, functions: Iterable[int]) -> dict[int, str | None]:
         """None for a function that Ghidra lacks or cannot decompile."""
-        import jpype
-
         from workbench.backends.ghidra.decompiling import usable_cores
 
-        addresses = jpype.JArray(jpype.JLong)(sorted(set(functions)))
-        limits = usable_cores(), SECONDS_PER_FUNCTION
+        wanted, limits = sorted(set(functions)), (usable_cores(), SECONDS_PER_FUNCTION)
         texts = {}
-        with helper("Decompilers")(self.program, self.image.base, addresses, *limits) as pool:
-            while (batch := pool.next()) is not None:
-                self.monitor.checkCancelled()
-                for result in json.loads(batch):
-                    pieces = [p if isinstance(p, str) else p[1] for p in result["pieces"]]
-                    texts[result["address"]] = "".join(pieces).strip() or None
+        for results in decompiled(self.program, self.image.base, wanted, *limits):
+            self.monitor.checkCancelled()
+            texts.update({result["address"]: plain_text(result) for result in results})
         return texts
 
     def report(self, rows: Iterable[Mapping[str, Any]]) -> None:

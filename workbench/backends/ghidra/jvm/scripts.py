@@ -12,8 +12,9 @@ def run_script(name: str, program: Any, arguments: Sequence[str], monitor: Any) 
     from java.lang import System
     from pyghidra.script import PyGhidraScript
 
+    script_class: Any = PyGhidraScript
     # pyghidra.ghidra_script would do, but spends seconds on starting the host for Java scripts.
-    script, errors = PyGhidraScript(), StringWriter()
+    script, errors = script_class(), StringWriter()
     state = GhidraState(None, None, program, None, None, None)
     script.set(state, monitor, PrintWriter(System.out, True), PrintWriter(errors, True))
     script.run(str(scripts_folder() / name), list(arguments))

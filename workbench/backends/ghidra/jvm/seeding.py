@@ -20,6 +20,9 @@ ANALYZERS = (
     "Windows x86 Thread Environment Block (TEB) Analyzer",
     "X86 Function Callee Purge",
 )
+# These know __alloca_probe, __security_check_cookie and the like by their bytes. Unless those
+# are named, the pseudo-C of each caller loses its stack frame or its result.
+PATTERN_MATCHERS = ("Function Start Pre Search", "Function Start Search")
 
 
 def seed_and_analyze(program: Any, seed_file: str, extra: Sequence[str], monitor: Any) -> None:
@@ -31,14 +34,18 @@ def seed_and_analyze(program: Any, seed_file: str, extra: Sequence[str], monitor
     manager = AutoAnalysisManager.getAnalysisManager(program)
     with _only(program, manager, extra):
         seed = helper("Seed").read(seed_file)
+        code = helper("CodeSeeder")(program, seed, monitor)
         # Nothing needs to hear of a million changes one by one: all is analysed afterwards.
         program.setEventsEnabled(False)
         try:
-            helper("CodeSeeder")(program, seed, monitor).apply()
+            code.apply()
             helper("DataSeeder")(program, seed, monitor).apply()
         finally:
             program.setEventsEnabled(True)
         monitor.initialize(0, "running Ghidra's analysers")
+        unsettled = code.worthMatching()
+        for matcher in filter(None, map(manager.getAnalyzer, PATTERN_MATCHERS)):
+            matcher.added(program, unsettled, TaskMonitor.DUMMY, manager.getMessageLog())
         manager.reAnalyzeAll(None)
         manager.startAnalysis(TaskMonitor.DUMMY, True)
         print(manager.getTaskTimesString(), flush=True)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import sys
 import threading
@@ -16,16 +17,17 @@ from workbench.errors import WorkbenchError
 def start_ghidra(folder: Path, java: Path, options: list[str]) -> None:
     import pyghidra
 
-    launcher = pyghidra.HeadlessPyGhidraLauncher(install_dir=folder)
+    launcher: Any = pyghidra.HeadlessPyGhidraLauncher(install_dir=folder)
     launcher.java_home = java
     launcher.add_vmargs(*options)
     launcher.start()
 
 
-def _end_with_parent() -> None:
+def _end_with_parent(scratch: str) -> None:
     """The parent holds our standard input open for as long as it lives."""
     while os.read(0, 1):
         pass
+    shutil.rmtree(scratch, ignore_errors=True)
     if sys.platform != "win32":
         os.killpg(0, signal.SIGKILL)
     os._exit(1)
@@ -36,7 +38,7 @@ def main() -> None:
     events = os.fdopen(os.dup(1), "w", encoding="ascii")
     os.dup2(2, 1)
     request = json.loads(sys.stdin.buffer.readline())
-    watcher = threading.Thread(target=_end_with_parent, daemon=True)
+    watcher = threading.Thread(target=_end_with_parent, args=(request["scratch"],), daemon=True)
     watcher.start()
     sending = threading.Lock()
 

@@ -1,0 +1,129 @@
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.support import json_rows, refusal, run_workbench
+
+pytestmark = pytest.mark.ghidra
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="finds processes in /proc")
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 300
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return value
+
+
+def children(pid):
+    found = []
+    for task in Path(f"/proc/{pid}/task").glob("*/children"):
+        try:
+            found += map(int, task.read_text().split())
+        except OSError:  # The thread has ended.
+            continue
+    return found
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return False
+
+
+def begin(project, *words):
+    command = [sys.executable, "-m", "workbench", "-C", project, *words]
+    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+
+
+@pytest.fixture
+def builtin_project(tmp_path, demo_project):
+    return shutil.copytree(demo_project, tmp_path / "project")
+
+
+def test_odd_paths_work_in_an_ascii_locale(tmp_path, demo_exe, monkeypatch):
+    project = tmp_path / ".hidden" / "Académie & Söhne"
+    temporary = project / ".tmp é"
+    temporary.mkdir(parents=True)
+    binary = shutil.copy(demo_exe, project / ".démo #1.exe")
+    monkeypatch.setenv("LC_ALL", "C")
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(project / ".cache"))
+    run_workbench("-C", project, "init")
+    run_workbench("-C", project, "analyze", binary, "--backend", "ghidra", "--target", "demo")
+    assert (project / "index/demo/ghidra/project.gpr").exists()
+    (row,) = json_rows("-C", project, "decompile", "school::Bell::Bell")
+    assert "school::Bell::`vftable'" in row["pseudocode"]
+
+
+def test_a_locked_project_can_be_read_but_not_written(analyst, project, gpr, demo_exe, at):
+    analyst.hold(gpr)
+    try:
+        run_workbench("-C", project, "analyze", demo_exe, "--backend", "ghidra")
+        assert json_rows("-C", project, "decompile", "school::Bell::Bell")[0]["pseudocode"]
+        run_workbench("-C", project, "name", hex(at("?g_Day@school")), "g_Day")
+        index = (project / "index/demo/index.sqlite").read_bytes()
+        line = refusal("-C", project, "analyze", demo_exe, "--backend", "ghidra")
+        assert f"{gpr}: the project is locked; close it in Ghidra" in line
+        assert (project / "index/demo/index.sqlite").read_bytes() == index
+    finally:
+        analyst.release()
+
+
+def test_a_damaged_project_says_what_to_do(project, gpr):
+    for database in gpr.with_suffix(".rep").glob("idata/**/*.gbf"):
+        database.write_bytes(database.read_bytes()[:5000])
+    assert "run `workbench analyze`" in refusal("-C", project, "decompile", "school::Bell::Bell")
+
+
+@pytest.mark.parametrize("heap", ["1m", "24m"])
+def test_too_little_heap(builtin_project, demo_exe, monkeypatch, heap):
+    index = (builtin_project / "index/demo/index.sqlite").read_bytes()
+    monkeypatch.setenv("WORKBENCH_GHIDRA_HEAP", heap)
+    line = refusal("-C", builtin_project, "analyze", demo_exe, "--backend", "ghidra")
+    assert f'heap of {heap} is too small; set heap = "4g"' in line
+    assert (builtin_project / "index/demo/index.sqlite").read_bytes() == index
+
+
+@on_linux
+def test_a_killed_jvm_leaves_the_index_and_no_lock(builtin_project, demo_exe):
+    index = (builtin_project / "index/demo/index.sqlite").read_bytes()
+    words = ("analyze", demo_exe, "--backend", "ghidra")
+    command = begin(builtin_project, *words)
+    wait_for((builtin_project / "index/demo/ghidra/project.lock").exists)
+    (jvm,) = children(command.pid)
+    os.kill(jvm, signal.SIGKILL)
+    (line,) = command.communicate()[1].splitlines()
+    assert command.returncode == 2
+    assert "Ghidra was killed by signal 9" in line
+    assert (builtin_project / "index/demo/index.sqlite").read_bytes() == index
+    run_workbench("-C", builtin_project, *words)
+
+
+@on_linux
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_nothing_outlives_an_interrupted_command(project, how):
+    command = begin(project, "decompile", "--all", "--jobs", "1")
+    (jvm,) = wait_for(lambda: children(command.pid))
+    decompilers = wait_for(lambda: [p for p in children(jvm) if is_decompiler(p)])
+    command.send_signal(how)
+    said = command.communicate()[1]
+    if how == signal.SIGINT:
+        assert (command.returncode, said.strip()) == (130, "workbench: interrupted")
+    wait_for(lambda: not any(map(is_running, [jvm, *decompilers])))
+    assert "failed" not in run_workbench("-C", project, "decompile", "--all").stderr
+
+
+def is_decompiler(pid):
+    try:
+        return Path(f"/proc/{pid}/comm").read_text() == "decompile\n"
+    except OSError:
+        return False
