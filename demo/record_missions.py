@@ -141,7 +141,7 @@ class Pilot:
 
     def looks_away(self, rank, from_x):
         prefect = self.ped("demo_prefect", rank)
-        return prefect.position[0] > from_x and prefect.velocity[0] > 0
+        return 0 < prefect.position[0] - from_x < 1 and prefect.velocity[0] > 0
 
     def escort(self):
         yield from self.wait_for("school")

@@ -7,11 +7,11 @@ namespace natives {
 int g_LastCalled;
 
 #define DEFINE(name)                    \
-    int name(lua_State*) {              \
+    int Lua_##name(lua_State*) {        \
         g_LastCalled = __COUNTER__;     \
         return 0;                       \
     }
-#define ENTRY(name) {#name, name},
+#define ENTRY(name) {#name, Lua_##name},
 #define TABLE(table, LIST) \
     LIST(DEFINE)           \
     extern const luaL_reg table[] = {LIST(ENTRY){nullptr, nullptr}};
@@ -27,11 +27,10 @@ int g_LastCalled;
     X(AreaClearAllPeds) X(AreaOverridePopulation) X(StopPedProduction) X(GeometryInstance)
 TABLE(g_AreasNatives, AREAS_LIST)
 
-// ClockGet and ClockSet are in school_script.cpp.
 #define CLOCK_LIST(X) \
-    X(ClockSetTickRate) X(ClockSetEnableMission) X(PauseGameClock) X(UnpauseGameClock) \
-    X(ClockIsPaused) X(GetCurrentDay) X(ChapterGet) X(ChapterSet) X(WeatherSet) X(WeatherGet) \
-    X(WeatherRelease)
+    X(ClockGet) X(ClockSet) X(ClockSetTickRate) X(ClockSetEnableMission) X(PauseGameClock) \
+    X(UnpauseGameClock) X(ClockIsPaused) X(GetCurrentDay) X(ChapterGet) X(ChapterSet) \
+    X(WeatherSet) X(WeatherGet) X(WeatherRelease)
 TABLE(g_ClockNatives, CLOCK_LIST)
 
 #define EVENTS_LIST(X) \

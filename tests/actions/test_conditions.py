@@ -64,6 +64,17 @@ def both(*changes):
     return lambda ped: [change(ped) for change in changes]
 
 
+def pickup_in_use(ped):
+    ped.prop_in_use = ped.game.pickups.create(BRICK, (0, 2, 1))
+
+
+def make_bricks_heavy(ped):
+    ped.game.tuning.weapon(BRICK).two_handed = True
+
+
+door_ahead = lua("CreatePersistentEntity('demo_door', 0, 1.55, 0, 0, 0)")
+
+
 def trigger_round(x, y):
     return lua(f"DATLoad('office.dat') PedSetPosXYZ(me, {x}, {y}, 0)")
 
@@ -179,6 +190,13 @@ BECOME_TRUE = [
     ("InTriggerVolume trigger=mid_yard", trigger_round(5, 0)),
     ("PlayerInTriggerVolume trigger=mid_yard", trigger_round(5, 5)),
     ("PropTargetInteractive", lua("PickupCreateXYZ(311, 0, 2, 0)")),
+    ("PropTargetHeight op=gt value=0.5", pickup_in_use),
+    ("PropTargetIsTwoHanded", both(pickup_in_use, make_bricks_heavy)),
+    ("SurfaceGrade value=0.2 op=gt", put(position=(0, 24.95, 0))),
+    ("MotionCycle value=0 op=gt", lua("PedWander(me) Wait(500)")),
+    ("WallHitDirection side=1, NOT, WallHitDirection side=2", door_ahead),
+    ("HasSweptSphereCollision radius=0.3 from_z=1 to_y=0.2 to_z=1", door_ahead),
+    ("CanPathToEntity", struck),
     ("HudComponentVisible component=11", lua("ToggleHUDComponentVisibility(11, true)")),
     ("Season season=2 outdoors=yes", lua("ChapterSet(2)")),
     ("AnimationGroupLoaded group=demo", lua("LoadAnimationGroup('Demo')")),

@@ -18,7 +18,7 @@ NEAR = "local function near(a, b) return math.abs(a - b) < 0.01 end "
 
 def test_the_pad(game):
     game.launch("""
-        shared.down = IsButtonBeingPressed(6) and IsButtonPressed(6, 0) and not IsButtonPressed(6, 1)
+        shared.down = IsButtonBeingPressed(6) and IsButtonPressed(6) and not IsButtonPressed(6, 1)
         Wait(0) shared.held = not IsButtonBeingPressed(6) and GetStickValue(16, 0) == -1
         Wait(0) shared.up = IsButtonBeingReleased(6)
     """)
@@ -56,7 +56,7 @@ def test_the_clock(game):
 
 def test_points_and_paths(game):
     game.run(f"""{NEAR}
-        assert(POINTLIST._RUNNERS == -1 and GetPointListSize(-1) == 0 and PathGetLastNode(-1) == nil)
+        assert(POINTLIST._RUNNERS == -1 and GetPointListSize(-1) == 0 and not PathGetLastNode(-1))
         DATLoad("SlingShot.DAT") DATLoad("chase.dat", 5)
         local list = POINTLIST._RUNNERS
         assert(list == POINTLIST.runners and GetPointListSize(list) == 2)
@@ -93,7 +93,8 @@ def test_the_inventory(game):
         ItemSetCurrentNum(600, 40) assert(ItemGetCurrentNum(600) == 40)
         PlayerSetWeapon(303, 1) Wait(99) assert(WeaponEquipped() and not WeaponEquipped(311))
         PlayerUnequip() Wait(99) assert(not WeaponEquipped() and PlayerHasItem(303))
-        PedSetWeapon(0, 311, 1) Wait(99) PedClearWeapon(0, 311) Wait(99) assert(not WeaponEquipped())
+        PedSetWeapon(0, 311, 1) Wait(99) PedClearWeapon(0, 311)
+        Wait(99) assert(not WeaponEquipped())
     """)
 
 

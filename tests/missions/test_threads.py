@@ -86,7 +86,8 @@ def test_threads_that_beget_threads_do_not_hold_the_frame(game):
 def test_a_script_takes_its_things_with_it(game):
     game.launch("""
         DATLoad("lesson.dat") LoadAnimationGroup("Demo") BlipAddXYZ(1, 2, 3, 0)
-        PedCreateXYZ(1, 5, 5, 0) PedMakeAmbient(PedCreateXYZ(2, 6, 6, 0)) PickupCreateXYZ(311, 9, 9, 0)
+        PedCreateXYZ(1, 5, 5, 0) PedMakeAmbient(PedCreateXYZ(2, 6, 6, 0))
+        PickupCreateXYZ(311, 9, 9, 0)
     """)
     game.frames(1)
     assert [ped.kind.name for ped in game.peds] == ["player", "demo_nerd"]
@@ -111,7 +112,8 @@ def test_a_scenario_leaves_the_missions_places_loaded():
 def test_a_handler_dies_with_its_thread(game):
     ped = game.ped()
     script = game.launch("""
-        CreateThread(function() RegisterGlobalEventHandler(7, function() shared.short = true end) end)
+        local function short() shared.short = true end
+        CreateThread(function() RegisterGlobalEventHandler(7, short) end)
         RegisterGlobalEventHandler(7, function() shared.long = true end, 1) Wait(9999)
     """)
     game.frames(2)

@@ -9,6 +9,7 @@ bank Student
 
 import re
 from collections.abc import Mapping
+from typing import Any
 
 from workbench.engine.bully.actions.catalogue import CONDITIONS, TRACKS
 from workbench.engine.bully.actions.class_names import class_name
@@ -144,7 +145,7 @@ class _Line:
             record.values[field.offset] = self._value(key, field, depth)
         return record
 
-    def _raw_field(self, key: str) -> Field[str] | Field[int] | Field[float] | Conditions:
+    def _raw_field(self, key: str) -> Field[Any]:
         """`@24=1.5`: a field given by its offset takes its type from the look of its value."""
         if not re.fullmatch(r"@[0-9]{1,4}", key) or not 4 <= int(key[1:]) <= _LAST_OFFSET:
             raise _Mistake(f"{key} is not an offset from 4 to {_LAST_OFFSET}")
@@ -154,7 +155,7 @@ class _Line:
         kind = Text if value.startswith('"') else Int if value.lstrip("-").isdigit() else Float
         return kind(int(key[1:]))
 
-    def _value(self, key: str, field: Field[object], depth: int) -> Value:
+    def _value(self, key: str, field: Field[Any], depth: int) -> Value:
         if isinstance(field, Conditions):
             self._expect("(")
             records = () if self.tokens[-1:] == [")"] else self._conditions(depth + 1)

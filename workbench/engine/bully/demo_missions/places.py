@@ -106,7 +106,7 @@ FILES = {
     ),
     "escort.dat": TriggerFile(
         paths=[
-            _beat("yard_beat", YARD, (-7, 12, EAST), (14, 12, EAST)),
+            _beat("yard_beat", YARD, (9, 12, EAST), (-7, 12, WEST)),
             _beat("hall_beat", HALL, (3, 298, WEST), (10, 298, EAST)),
         ],
         point_lists=[_points("friend", YARD, (-3, -11, WEST)), _points("store", HALL, (0, 311, 0))],

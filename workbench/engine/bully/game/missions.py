@@ -118,7 +118,7 @@ class Missions:
             self._available.append(mission)
         if mission.available and mission.context.controller.node is None:
             mission.play("Active")
-        free = self.slots[0] is None and not self._game.areas.loading
+        free = not self.running(0) and not self._game.areas.loading
         if may_start and mission.data.starts_itself and free and (is_new or self.may_force_runs):
             self.start(mission)
 

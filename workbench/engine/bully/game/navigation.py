@@ -28,7 +28,7 @@ _DETOUR_ANGLES = [side * math.pi * turn for turn in (0.3, 0.5, 0.75) for side in
 _TRAIL_PERIOD = 8
 
 
-def _is_open(ped: Actor, goal: Vec) -> bool:
+def is_open(ped: Actor, goal: Vec) -> bool:
     return ped.game.stage.first_hit(raised(ped.position, _WAIST), raised(goal, _WAIST)) is None
 
 
@@ -41,7 +41,7 @@ def steer(ped: Actor, goal: Vec, speed: float, radius: float) -> bool:
     direction = heading_to(ped.position, goal)
     if ped.blocked and ped.game.seconds >= ped.detour_until:
         sides = (direction + angle for angle in _DETOUR_ANGLES)
-        ped.detour = next((way for way in sides if _is_open(ped, ahead(ped.position, way, 1.5))), 0)
+        ped.detour = next((way for way in sides if is_open(ped, ahead(ped.position, way, 1.5))), 0)
         ped.detour_until = ped.game.seconds + _DETOUR_SECONDS
     if ped.game.seconds < ped.detour_until:
         direction = ped.detour
@@ -56,8 +56,8 @@ def steer(ped: Actor, goal: Vec, speed: float, radius: float) -> bool:
 def trail(ped: Actor, other: Actor, speed: float, radius: float) -> bool:
     """Like `steer`, to another ped who may have gone round a corner."""
     if ped.action.is_due(_TRAIL_PERIOD):
-        places = [] if _is_open(ped, other.position) else reversed(other.footprints)
-        ped.waypoint = next((place for place in places if _is_open(ped, place)), None)
+        places = [] if is_open(ped, other.position) else reversed(other.footprints)
+        ped.waypoint = next((place for place in places if is_open(ped, place)), None)
     if ped.waypoint is None:
         return steer(ped, other.position, speed, radius)
     steer(ped, ped.waypoint, speed, 0.2)

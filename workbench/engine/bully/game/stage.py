@@ -72,6 +72,13 @@ class Stage:
         if ped in self._bodies:
             self.world.play(self._bodies[ped], clip, loop=loop, rate=rate)
 
+    def phase(self, ped: Actor) -> float | None:
+        """How far through its looping clip the ped is."""
+        playing = self._bodies[ped].playback if ped in self._bodies else None
+        if playing is None or not (length := self.world.animations.duration(playing.clip)):
+            return None
+        return (self.world.time - playing.start) * playing.rate / length % 1
+
     def show(
         self, thing: object, model: int, position: Vec, heading: float = 0, solid: bool = False
     ) -> None:

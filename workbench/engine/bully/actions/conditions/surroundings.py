@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from workbench.engine.bully.actions.classes import compared, condition, ped_condition
+from workbench.engine.bully.actions.classes import condition, ped_condition
 from workbench.engine.bully.actions.fields import Flag, Hash, Int, Text
 from workbench.engine.bully.game.clock import DAYS_IN_TIMETABLE
 
@@ -24,13 +24,6 @@ condition("IsNISorCutsceneRunning", inferred=True)(lambda context: context.game.
 condition("IsMissionActive", inferred=True)(lambda context: bool(context.game.missions.current))
 
 
-def _height_above_ground(ped: Actor) -> float:
-    return ped.position[2] - ped.game.stage.grounded(ped.position)[2]
-
-
-compared("DistToGround", _height_above_ground)
-
-
 @ped_condition("InTriggerVolume", trigger=Text(4))
 def in_trigger(ped: Actor, trigger: str) -> bool:
     volume = ped.game.places.triggers.named(trigger)
@@ -40,12 +33,6 @@ def in_trigger(ped: Actor, trigger: str) -> bool:
 @condition("PlayerInTriggerVolume", trigger=Text(4))
 def player_in_trigger(context: Context, trigger: str) -> bool:
     return context.game.player is not None and in_trigger(context.game.player, trigger)
-
-
-@ped_condition("PropTargetInteractive", inferred=True)
-def can_use_prop(ped: Actor) -> bool:
-    ped.prop_in_use = ped.game.props.within_reach(ped)
-    return ped.prop_in_use is not None
 
 
 @condition("HudComponentVisible", component=Int(4))

@@ -50,6 +50,7 @@ class ObjectButes(Settings, name="ObjectButes"):
     tree = Text(28)
     on_contact = Flag(37)
     on_bike = Flag(41)
+    two_handed = Flag(42)
     fires_when_dropped = Flag(43)
     most_ammunition = Int(52, 1)
     pickup_height = Float(68)

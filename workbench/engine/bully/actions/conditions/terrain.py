@@ -1,0 +1,87 @@
+"""The ground, the walls and the props round a ped."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from workbench.engine.bully.actions.classes import compared, ped_condition
+from workbench.engine.bully.actions.fields import Comparison, Flag, Float, Int, Operator
+from workbench.engine.bully.game import navigation
+from workbench.engine.bully.game.geometry import ahead, between, offset_by
+
+if TYPE_CHECKING:
+    from workbench.engine.bully.game.actor import Actor
+
+_FOOT = 0.1
+_TOUCHING = 0.4
+_TURN_TO_SIDE = {1: 0, 2: math.pi, 3: math.pi / 2, 4: -math.pi / 2}
+
+
+def _height_above_ground(ped: Actor) -> float:
+    return ped.position[2] - ped.game.stage.grounded(ped.position)[2]
+
+
+def _slope(ped: Actor) -> float:
+    spots = (ped.position, ahead(ped.position, 0, _FOOT), ahead(ped.position, math.pi / 2, _FOOT))
+    here, north, west = (ped.game.stage.grounded(spot)[2] for spot in spots)
+    return math.atan2(math.hypot(north - here, west - here), _FOOT)
+
+
+compared("DistToGround", _height_above_ground)
+compared("SurfaceGrade", _slope)
+compared("MotionCycle", lambda ped: ped.game.stage.phase(ped) if any(ped.velocity) else None)
+
+
+@ped_condition("WallHitDirection", side=Int(4))
+def touches_wall(ped: Actor, side: int) -> bool:
+    if side not in _TURN_TO_SIDE:
+        return False
+    beside = ahead(ped.position, ped.heading + _TURN_TO_SIDE[side], _TOUCHING)
+    return not navigation.is_open(ped, beside)
+
+
+@ped_condition(
+    "HasSweptSphereCollision",
+    radius=Float(4),
+    **{f"from_{axis}": Float(8 + 4 * n) for n, axis in enumerate("xyz")},
+    **{f"to_{axis}": Float(20 + 4 * n) for n, axis in enumerate("xyz")},
+    inferred=True,
+)
+def sweep_hits(ped: Actor, radius: float, **ends: float) -> bool:
+    """A ray that reaches the radius further stands in for the sphere."""
+    start, end = (
+        offset_by(ped.position, ped.heading, (ends[f"{e}_x"], ends[f"{e}_y"], ends[f"{e}_z"]))
+        for e in ("from", "to")
+    )
+    reach = 1 + radius / max(math.dist(start, end), _FOOT)
+    return ped.game.stage.first_hit(start, between(start, end, reach)) is not None
+
+
+@ped_condition("CanPathToEntity", inferred=True)
+def can_reach(ped: Actor) -> bool:
+    other = ped.aggressor or ped.objective_target
+    if other is None:
+        return False
+    return any(navigation.is_open(ped, place) for place in (other.position, *other.footprints))
+
+
+@ped_condition("PropTargetInteractive", inferred=True)
+def can_use_prop(ped: Actor) -> bool:
+    ped.prop_in_use = ped.game.props.within_reach(ped)
+    return ped.prop_in_use is not None
+
+
+@ped_condition("PropTargetIsTwoHanded")
+def prop_is_two_handed(ped: Actor) -> bool:
+    return ped.prop_in_use is not None and ped.game.tuning.weapon(ped.prop_in_use.model).two_handed
+
+
+@ped_condition("PropTargetHeight", op=Operator(4), value=Float(8), own=Flag(12))
+def prop_height(ped: Actor, op: Comparison, value: float, own: bool) -> bool:
+    prop = ped.prop_in_use
+    if prop is None:
+        return False
+    if own:
+        return op(2 * ped.game.files.bounds(prop.model)[0][2], value)
+    return op(prop.position[2] - ped.position[2], value)
