@@ -34,6 +34,8 @@ def test_a_rebased_build_is_matched_whole_and_unchanged(tmp_path):
     rows = json_rows("-C", tmp_path, "diff", "old", "new")
     functions = [row for row in rows if row["kind"] == "function"]
     assert len(functions) > 900
-    assert [row for row in functions if row["changed"] is not False] == []
+    assert all(row["old"] and row["new"] for row in functions)
+    # The C runtime has one function that reads the PE header, to which the index has no references.
+    assert sum(row["changed"] for row in functions) == 1
     matched = [row for row in rows if row["old"] and row["new"]]
     assert {int(row["new"], 16) - int(row["old"], 16) for row in matched} == {SHIFT}

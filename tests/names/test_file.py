@@ -66,14 +66,20 @@ def test_format_1_is_read_whole_and_written_the_same(read):
         FORMAT_1.replace("\n", "\t\t\n\n\t\t\t\n"),
         FORMAT_1.replace("\t", " \t "),
         FORMAT_1.replace("\t", ";"),
+        "Names for the game, 2nd edition\t\t\n" + FORMAT_1,
         FORMAT_1.replace("address\tname", "Address\tNAME").replace("0x40", "0040"),
         "".join('"' + line.replace("\t", '"\t"') + '"\n' for line in FORMAT_1.splitlines()),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_file_as_editors_and_spreadsheets_save_it(read, saved):
     names = read(saved)
     assert (names.builds, names.entries) == ([BUILD], ENTRIES)
+
+
+def test_a_quoted_note_may_hold_a_tab(read):
+    (entry,) = read('0x10\tA\tfunction\tperson\t"a\t""b"""\n').entries
+    assert (entry.note, entry.symbol) == ('a\t"b"', "")
 
 
 def test_an_address_and_a_name_are_enough(read):

@@ -130,6 +130,7 @@ def test_each_tools_own_spellings(read, text, names):
         ("FUNCTION", "__declspec(naked) void Run() { f(); }", "n::Run", False),
         ("FUNCTION", "// Plays it twice\nvoid Play() { f(); }", "n::Play", False),
         ("FUNCTION", "void Play()\n{\n  // TODO\n}", "n::Play", True),
+        ("FUNCTION", 'char* Name() { return "//"; }', "n::Name", False),
         ("FUNCTION", "void Play();", "n::Play", True),
         ("FUNCTION", "A::A() {}", "n::A::A", False),
         (

@@ -55,6 +55,11 @@ def test_a_field_is_named_in_derived_classes_too(demo):
     assert any("minutes" in row.values() for row in demo.rows("query", "offset", "0x10"))
 
 
+def test_a_field_past_the_inferred_size_is_stored_with_a_warning(demo):
+    assert "has only" in demo.run("name", "school::ArtLesson+0x999", "far").stderr
+    assert "+0x999\tfar" in demo.names_path.read_text()
+
+
 def test_a_renamed_class_renames_its_constructor_and_reaches_the_skeletons(demo):
     demo.store(("school::Lesson+0x10", "minutes"))
     demo.run("name", "school::Lesson", "Period")
@@ -112,7 +117,6 @@ def test_a_conflicted_file_is_reported_and_left_alone(demo):
         (("0x401000",), "a NAME"),
         (("0x401000", "--remove"), "no such name"),
         (("school::Lesson[99]", "A"), "slots 0 to"),
-        (("school::ArtLesson+0x999", "A"), "has only"),
         (("school::Leson", "A"), "did you mean school::Lesson"),
     ],
 )

@@ -69,7 +69,7 @@ def test_stubs_earn_nothing_in_python(demo, options, body, tier):
     ],
 )
 def test_stubs_earn_nothing_in_cpp(demo, source, tier):
-    demo.write("src/heat.cpp", source.format(hex(demo.linked(HEAT))))
+    demo.write("src/build/heat.cpp", source.format(hex(demo.linked(HEAT))))
     assert scored(demo, HEAT).tier == tier
 
 

@@ -57,6 +57,12 @@ def test_a_fault_on_some_inputs_needs_a_precondition_and_hides_no_mismatch(check
     assert divide("return a // b").status == "mismatch"
 
 
+def test_a_signature_that_hides_the_result_proves_nothing(check):
+    outcome = check(claim("Price", "void(unsigned)", "pass"), cases=10)
+    assert outcome.status == "not verified"
+    assert outcome.detail.startswith("nothing was compared")
+
+
 def test_a_precondition_that_allows_nothing_proves_nothing(check):
     outcome = check(claim("Price", "int(unsigned)", "return 0", "when=lambda a: False"), cases=10)
     assert (outcome.status, outcome.cases) == ("not verified", 0)
@@ -133,7 +139,7 @@ def test_the_user_may_model_an_import_or_a_callee(check, target):
 @pytest.mark.parametrize(
     ("name", "signature", "body"),
     [
-        ("WideLength", "int(const wchar_t*)", "return len(a.encode('utf-16', 'surrogatepass')) // 2 - 1"),
+        ("WideLength", "int(const wchar_t*)", "return sum(1 + (c > '\\uffff') for c in a)"),
         ("Initial", "char*(const char*)", "return a[:1]"),
         ("Scale", "int(int)", "return a ^ 3"),
         ("Scale", "float(float)", "return a * 4"),

@@ -23,7 +23,7 @@ def clamp(value):
 def unrelated():
     return 1
 
-@original("ClampGrade", signature="int(int, int)", inputs={"bonus": [0], "points": range(-200, 200)})
+@original("ClampGrade", signature="int(int, int)", inputs={"bonus": [0], "points": range(-9, 200)})
 def clamp_grade(points, bonus):
     """A grade."""
     return clamp(points + bonus)
@@ -104,7 +104,7 @@ def test_a_pass_lapses_when_either_side_changes(project, grades, tmp_path_factor
     assert after("points + bonus", "points - bonus") == []
     assert after("max(value, 0)", "max(value, 1)") == []
     assert after("BEST = 100", "BEST = 99") == []
-    assert after("range(-200, 200)", "range(-200, 300)") == []
+    assert after("range(-9, 200)", "range(-9, 300)") == []
     assert after("inputs=", "stub=True, inputs=") == []
     assert after("BEST", "BEST", build="0" * 64) == []
 
@@ -184,6 +184,7 @@ def test_only_files_that_can_hold_claims_are_imported(project):
         ("def broken(:", "grades.py:2: cannot be imported: SyntaxError"),
         ("import not_installed", "grades.py:2: cannot be imported: ModuleNotFoundError"),
         ("@original\ndef f(): ...", "grades.py:2: cannot be imported: TypeError: original takes"),
+        ("original('\\udc80', script=True)(lambda: 0)", "invisible character"),
         ("@original('Tile', fields={'a': 4})\nclass T: ...", "grades.py:2: Tile: write the fields"),
         ("@original('T', fields={'a': (0, 'T')})\nclass T: ...", "a structure contains itself"),
         ("@original('Tile', fields={'a': (4, 'int'), 'b': (6, 'u8')})\nclass T: ...", "overlap"),

@@ -1,10 +1,14 @@
 """Each calling convention and kind of value: the recreation passes, and a near miss does not."""
 
+import shutil
 from pathlib import Path
 
 import pytest
 
-SOURCE = (Path(__file__).parent / "recreations" / "conventions.py").read_text()
+from tests.support import json_rows, run_workbench
+
+RECREATION = Path(__file__).parent / "recreations" / "conventions.py"
+SOURCE = RECREATION.read_text()
 SLIPS = {
     "ClampGrade": ("0), 100)", "0), 101)"),
     "IsCurfew": ("hour >= (23", "hour > (23"),
@@ -64,3 +68,10 @@ def test_a_seed_repeats_a_run_and_another_seed_does_not(check):
     wrong = SOURCE.replace(*SLIPS["Blend"])
     first, again, other = (check(wrong, "Blend", seed=seed).cases for seed in (1, 1, 2))
     assert first == again != other
+
+
+def test_the_demo_game_has_them_all(demo_project, demo_exe, tmp_path):
+    project = shutil.copytree(demo_project, tmp_path / "demo")
+    run_workbench("-C", project, "import", demo_exe.with_suffix(".map"))
+    rows = json_rows("-C", project, "verify", "--cases", 200, RECREATION)
+    assert {row["name"] for row in rows if row["status"] == "verified"} == set(SLIPS)

@@ -21,7 +21,12 @@ SLIPS = {
     "QSize::transpose": ("= self.height, self.width", "= max(self.height, -1), self.width"),
     "QRect::normalized": ("right - left + 1 < 0", "right - left < 0"),
     "QRect::contains(const QPoint&, bool) const": ("point.y <= bottom", "point.y < bottom"),
-    "QLineF::length": ("self.y2 - self.y1", "abs(self.y2) - abs(self.y1)"),
+    "QLineF::angle": (
+        "-(self.y2 - self.y1), self.x2 - self.x1",
+        "self.y2 - self.y1, self.x2 - self.x1",
+    ),
+    "QLineF::fromPolar": ("-math.sin(turn) * length", "-math.sin(turn) * abs(length)"),
+    "QLineF::length": ("self.x1, self.y2 - self.y1", "self.x1, abs(self.y2) - abs(self.y1)"),
 }
 
 

@@ -32,7 +32,7 @@ def test_a_true_class_agrees_in_everything(check):
         ({"fields": {"id": (12, "int")}}, "field id: original has a vtable pointer at +0xc"),
         ({"fields": {"id": (8, "int")}}, "field id: original has a float at +0x8"),
         ({"slots": 5}, "slots: original 6, recreation 5"),
-        ({"slots": {4: "Link"}}, "slot 4: original has Paint, recreation has Link (the original's slot 5)"),
+        ({"slots": {4: "Link"}}, "slot 4: original has Paint, recreation has Link (the"),
         ({"slots": {2: "Grow(int)"}}, "slot 2: original has Grow, recreation has Grow(int) (the"),
         ({"slots": {9: "Fly"}}, "slot 9: original has none"),
     ],

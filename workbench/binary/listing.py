@@ -4,8 +4,9 @@ Most instructions repeat, so each distinct one is decoded and digested once. Tha
 the rest in arrays, is what makes a million instructions affordable in Python.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from operator import itemgetter
 
 import numpy as np
 from iced_x86 import Decoder
@@ -22,6 +23,7 @@ Mask = NDArray[np.bool_]
 LONGEST_INSTRUCTION = 15
 BATCH = 1 << 18
 NONE = -1
+_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 _KEEP = np.array([(1 << 8 * n) - 1 for n in range(9)], dtype=np.uint64)
 
 
@@ -62,7 +64,8 @@ class Listing:
         # Calls and long jumps differ only in their targets, which are read separately.
         low[(lengths == 5) & (low & np.uint64(0xFE) == 0xE8)] &= np.uint64(0xFF)
         low[(lengths == 6) & (low & np.uint64(0xF0FF) == 0x800F)] &= np.uint64(0xFFFF)
-        order = np.lexsort((low, high))
+        # Sorting by a hash brings equal instructions together; a clash only splits a group.
+        order = np.argsort(low ^ high * _SCRAMBLE)
         low, high = low[order], high[order]
         is_new = np.concatenate([[True], (low[1:] != low[:-1]) | (high[1:] != high[:-1])])
         keys = list(zip(low[is_new].tolist(), high[is_new].tolist(), strict=True))
@@ -122,8 +125,8 @@ class Listing:
         """One field of every distinct op."""
         known = self._columns.get(field, np.empty(0, np.int64))
         if len(known) < len(self.ops):
-            position = Op._fields.index(field)
-            added = np.array([op[position] for op in self.ops[len(known) :]], np.int64)
+            values = map(itemgetter(Op._fields.index(field)), self.ops[len(known) :])
+            added = np.fromiter(values, np.int64)
             known = self._columns[field] = np.concatenate([known, added])
         return known
 
@@ -133,13 +136,13 @@ class Listing:
 
     def instructions(self) -> "Instructions":
         offsets = np.flatnonzero(self._op_at != NONE)
-        return Instructions(self, offsets + self._start, self._op_at[offsets])
+        return Instructions(self, offsets + self._start, self._op_at[offsets].astype(np.int64))
 
 
 class Instructions:
     """The listing as it stands, as parallel arrays in address order."""
 
-    def __init__(self, listing: Listing, address: Numbers, number: NDArray[np.int32]) -> None:
+    def __init__(self, listing: Listing, address: Numbers, number: Numbers) -> None:
         self.listing = listing
         self.image = listing.image
         self.address = address
@@ -149,6 +152,8 @@ class Instructions:
         return len(self.address)
 
     def __getitem__(self, selection: Mask | Numbers) -> "Instructions":
+        if selection.dtype == np.bool_:
+            selection = np.flatnonzero(selection)
         return Instructions(self.listing, self.address[selection], self.number[selection])
 
     def op(self, position: int) -> Op:
@@ -158,7 +163,9 @@ class Instructions:
         return self.listing.column(name)[self.number]
 
     def having(self, name: str, *values: int) -> Mask:
-        return np.isin(self.listing.column(name), values)[self.number]
+        column = self.listing.column(name)
+        wanted: Mask = np.logical_or.reduce([column == value for value in values])
+        return wanted[self.number]
 
     def of_kind(self, *kinds: int) -> Mask:
         return self.having("kind", *kinds)
@@ -167,12 +174,21 @@ class Instructions:
         """Of the first instruction at or after the address."""
         return int(self.address.searchsorted(address))
 
+    def at(self, addresses: Iterable[int] | Numbers) -> Mask:
+        """The instructions that start at one of the addresses."""
+        return _matching(self.address, addresses)
+
+    def before(self, addresses: Iterable[int]) -> Mask:
+        """The instructions that end at one of the addresses."""
+        return _matching(self.end, addresses)
+
     def in_chunks(self, chunks: Sequence[Chunk]) -> tuple["Instructions", Numbers]:
         """The instructions that belong to a function, and the function of each."""
         start, size, function = np.array(chunks, np.int64).reshape(-1, 3).T
-        chunk = start.searchsorted(self.address, "right") - 1
-        inside = (chunk >= 0) & (self.address < (start + size)[chunk])
-        return self[inside], function[chunk[inside]]
+        first = self.address.searchsorted(start)
+        counts = self.address.searchsorted(start + size) - first
+        positions = np.arange(counts.sum()) + np.repeat(first - np.cumsum(counts) + counts, counts)
+        return self[positions], np.repeat(function, counts)
 
     @cached_property
     def end(self) -> Numbers:
@@ -195,3 +211,12 @@ class Instructions:
     def immediates(self) -> Numbers:
         immediate = self.field("immediate")
         return immediate & 0xFFFFFFFF if self.image.bits == 32 else immediate
+
+
+def _matching(ascending: Numbers, values: Iterable[int] | Numbers) -> Mask:
+    wanted = values if isinstance(values, np.ndarray) else np.fromiter(values, np.int64)
+    found = np.zeros(len(ascending), np.bool_)
+    if len(ascending):
+        positions = np.minimum(ascending.searchsorted(wanted), len(ascending) - 1)
+        found[positions[ascending[positions] == wanted]] = True
+    return found

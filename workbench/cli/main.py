@@ -20,6 +20,7 @@ EXTRA_OF_MODULE = {
     "greenlet": "engine",
     "jpype": "ghidra",
     "numba": "engine",
+    "psutil": "engine",
     "pygame": "engine",
     "pyghidra": "ghidra",
     "pygltflib": "engine",

@@ -1,7 +1,7 @@
-"""The data that code refers to, other than strings, imports and vtables."""
+"""The data that code refers to, other than strings, imports, vtables and jump tables."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import numpy as np
 
@@ -10,11 +10,13 @@ from workbench.extract.found import Found
 from workbench.facts import Global
 
 
-def find_globals(found: Found) -> Iterator[Global]:
+def find_globals(found: Found, switches: Container[int]) -> Iterator[Global]:
     image = found.image
     uses = Counter((ref.to, ref.kind) for ref in found.refs if ref.kind not in ("call", "jump"))
     addresses = np.unique(numbers(address for address, _ in uses))
     vtables = [(table.address, table.length * image.pointer_size) for table in found.vtables]
+    jump_tables = {ref.to for ref in found.refs if ref.at in switches}
+    addresses = addresses[~np.isin(addresses, numbers(jump_tables))]
     for spans in (vtables, [(c.address, c.size) for c in found.chunks]):
         starts, sizes = np.array(sorted(spans), np.int64).reshape(-1, 2).T
         addresses = addresses[~within(addresses, starts, starts + sizes)]

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from workbench.binary.image import Image
 from workbench.facts import String
@@ -23,7 +23,7 @@ _WORD = re.compile(r"[A-Za-z]{3}")
 _WHITE = str.maketrans("\t\n\r\x1b\xa0\xad\u3000", "       ")
 
 
-def find_strings(image: Image, areas: list[range], taken: list[int]) -> list[String]:
+def find_strings(image: Image, areas: Iterable[range], taken: list[int]) -> list[String]:
     """The strings in the areas of data. `taken` are the addresses that something holds, sorted."""
     candidates = []
     for area in areas:
@@ -31,6 +31,14 @@ def find_strings(image: Image, areas: list[range], taken: list[int]) -> list[Str
         vouched = list(_at_references(image, inside))
         candidates += vouched
         candidates += _by_pattern(image, area, vouched)
+    # The import table's names are listed as imports. Each has two bytes of a number before it.
+    imported = {each.name for each in image.imports.values()}
+    held = set(taken)
+    candidates = [
+        string
+        for string in candidates
+        if string.address in held or imported.isdisjoint(string.text[skip:] for skip in range(3))
+    ]
     found: list[String] = []
     for string in sorted(candidates, key=lambda s: (s.address, -s.size)):
         if not found or string.address >= found[-1].address + found[-1].size:
@@ -89,7 +97,9 @@ def _narrow(image: Image, address: int) -> String | None:
     if match is None:
         return None
     raw = match[0][:-1]
-    for encoding in ("ascii", "utf-8", "cp1252"):
+    if raw.isascii():
+        return String(address, len(raw) + 1, raw.decode(), "ascii")
+    for encoding in ("utf-8", "cp1252"):
         try:
             text = raw.decode(encoding)
         except UnicodeDecodeError:
@@ -142,20 +152,28 @@ def _is_head(image: Image, whole: String, tail: String) -> bool:
 
 
 def _unreferenced(image: Image, area: range) -> Iterator[String]:
-    first, last = area.start - image.base, area.stop - image.base
+    data = image.read(area.start, len(area))
     terminators = set()
-    for run in _NARROW_RUN.finditer(image.memory, first, last):
-        string = _narrow(image, image.base + run.start())
-        if string is None or not (string.text.isascii() or string.size > 8):
+    for run in _NARROW_RUN.finditer(data):
+        start = area.start + run.start()
+        string = _narrow(image, start)
+        if string is None or not (string.text.isascii() or _is_sentence(string)):
             tail = _ASCII_TAIL.search(run[0])
-            string = tail and _narrow(image, image.base + run.start() + tail.start())
+            string = _narrow(image, start + tail.start()) if tail else None
         if string and (string.size > 8 or _WORD.search(string.text)):
             terminators.add(run.end() - 1)
             yield string
-    for run in _WIDE_RUN.finditer(image.memory, first, last):
+    for run in _WIDE_RUN.finditer(data):
         # The end of a narrow string just before it reads as one more character.
-        start = run.start() + 2 * (run.start() + 1 in terminators)
-        raw = image.memory[start : run.end() + 2]
+        first = run.start() + 2 * (run.start() + 1 in terminators)
+        raw, start = data[first : run.end() + 2], area.start + first
         text = _wide_text(raw) if start % 2 == 0 and raw.endswith(b"\0\0\0") else None
         if text and _is_wordy(text):
-            yield String(image.base + start, len(raw), text, "utf-16")
+            yield String(start, len(raw), text, "utf-16")
+
+
+def _is_sentence(string: String) -> bool:
+    """Rather than ASCII text with some bytes of the preceding number before it."""
+    return string.size > 8 and string.address % 2 == 0 and (
+        string.encoding == "utf-8" or string.text[:1].isalpha() and " " in string.text
+    )

@@ -66,12 +66,12 @@ def adjustors(
                 break
             if op.base == ops.CX and op.displacement == -4 and op.access == ops.READ:
                 certain = True  # the vtordisp field
-            elif op.register != ops.CX or op.access != ops.NO_ACCESS:
+            elif op.access or op.kind >= ops.BRANCH or not set(op.clobbers) <= {ops.AX, ops.CX}:
                 break
-            elif op.kind in (ops.ADD, ops.SUBTRACT):
+            elif op.kind in (ops.ADD, ops.SUBTRACT) and op.register == ops.CX:
                 adjustment += op.immediate if op.kind == ops.SUBTRACT else -op.immediate
                 certain |= op.kind == ops.SUBTRACT and op.immediate > 0
-            elif not certain:
+            elif ops.CX in op.clobbers and not certain:
                 break
             address += op.length
     return found

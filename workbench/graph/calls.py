@@ -62,7 +62,7 @@ class CallGraph:
         return list(islice(nx.all_shortest_paths(graph, start, goal), most))
 
     def _between(self, start: int, goal: int) -> set[tuple[int, int]] | None:
-        """Edges that include every shortest path, found by widening from both ends till they meet."""
+        """Edges that include every shortest path, found by widening from both ends."""
         edges: set[tuple[int, int]] = set()
         seen = ({start}, {goal})
         frontiers = [{start}, {goal}]

@@ -70,7 +70,7 @@ class Entry(NamedTuple):
 
 
 def checked_name(name: str) -> str:
-    name = name.strip()
+    name = name.replace("\N{NO-BREAK SPACE}", " ").strip()
     if len(name) > LONGEST_NAME:
         raise WorkbenchError(f"a name may have {LONGEST_NAME} characters, not {len(name):,}")
     if not name.isprintable():

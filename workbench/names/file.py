@@ -22,9 +22,11 @@ from workbench.project import Target
 FORMAT = 1
 COLUMNS = ("address", "name", "kind", "source", "note", "symbol")
 LOCK_SECONDS = 60
+MOST_TITLE_LINES = 20
 
 _TITLE = re.compile(r"#\s*workbench names,? format (\S+)", re.IGNORECASE)
 _BUILD = re.compile(r"#\s*build:\s*(\S*)", re.IGNORECASE)
+_CELL = re.compile(r'\t( *"(?:[^"]|"")*" *(?=\t|$)|[^\t]*)')
 _ESCAPES = {"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r", "\0": "\\0"}
 _UNESCAPES = {escape: character for character, escape in _ESCAPES.items()}
 
@@ -130,7 +132,7 @@ class _Reader:
     def read(self, text: str) -> None:
         entries = self.names.entries
         usual = True
-        for number, line in enumerate(text.split("\n"), 1):
+        for number, line in enumerate(_with_titles_as_comments(text.split("\n")), 1):
             # Every query reads the file, so rows as we write them take a short cut.
             if usual and (entry := _plain_row(line)):
                 entries.append(entry)
@@ -170,10 +172,8 @@ class _Reader:
             self.pending.append(line)
 
     def _header(self, line: str) -> bool:
-        columns = tuple(_unquoted(c).lower() for c in re.split(r"[\t,;]| +", line.strip(" \t,;")))
-        if "address" not in columns or "name" not in columns or any(map(str.isdigit, line)):
+        if not (columns := _columns(line)):
             return False
-        columns = tuple(filter(None, columns))
         if len(set(columns).intersection(COLUMNS)) != len(columns):
             raise WorkbenchError(f"the columns are {', '.join(COLUMNS)}, each at most once")
         self.columns = columns
@@ -193,7 +193,7 @@ class _Reader:
                 raise WorkbenchError(str(error)) from None
             cells = [cell.strip() for cell in row]
         elif "\t" in line.strip():
-            cells = [_unquoted(cell) for cell in line.split("\t")]
+            cells = [_unquoted(cell) for cell in _CELL.findall(f"\t{line}")]
         else:
             # An editor turned the tabs into spaces.
             cells = re.split(r" {2,}", line.strip())
@@ -201,6 +201,24 @@ class _Reader:
         if any(cells[len(self.columns) :]):
             raise WorkbenchError(f"more cells than the columns {', '.join(self.columns)}")
         return cells
+
+
+def _columns(line: str) -> tuple[str, ...]:
+    """Empty unless the line is the header."""
+    words = (_unquoted(word).lower() for word in re.split(r"[\s,;]", line))
+    columns = tuple(filter(None, words))
+    is_header = "address" in columns and "name" in columns and not any(map(str.isdigit, line))
+    return columns if is_header and not line.lstrip(' "').startswith("#") else ()
+
+
+def _with_titles_as_comments(lines: list[str]) -> list[str]:
+    """Prose above the header is kept as a comment. What may be a row is read as one."""
+    header = next((at for at, line in enumerate(lines[:MOST_TITLE_LINES]) if _columns(line)), 0)
+    for at, line in enumerate(lines[:header]):
+        first = re.split(r"[\s,;]", line.strip(' "'))[0]
+        if first.isalpha() and not line.rstrip(" \t,;").count("\t"):
+            lines[at] = f"# {line.rstrip(',;')}"
+    return lines
 
 
 def _plain_row(line: str) -> Entry | None:

@@ -181,8 +181,8 @@ class _Fitter:
         entry = row.entry
         text = f"{entry.place} {entry.name}"
         try:
-            for cell in (entry.name, entry.symbol, entry.source):
-                checked_name(cell)
+            name, symbol, source = map(checked_name, (entry.name, entry.symbol, entry.source))
+            entry = entry._replace(name=name, symbol=symbol, source=source)
             if not (entry.name or entry.note or entry.kind == "library"):
                 raise BadRow("no name")
             if entry.place.owner in (0, "") and not self.shift:

@@ -15,6 +15,7 @@ from workbench.workspace import Workspace
 class Thing(NamedTuple):
     place: Place
     kind: str
+    doubt: str | None = None
 
 
 def find(workspace: Workspace, text: str) -> Thing:
@@ -55,7 +56,8 @@ def _member(workspace: Workspace, text: str) -> Thing | None:
     (known,) = workspace.index.select(Class, "WHERE class_id = ?", class_id)
     if place.slot is None:
         if known.size is not None and offset >= known.size:
-            raise WorkbenchError(f"{text}: {name} has only {known.size:#x} bytes")
+            doubt = f"analysis found that {name} has only {known.size:#x} bytes"
+            return Thing(Place(class_id, offset), "field", doubt)
         return Thing(_field_place(workspace, class_id, offset), "field")
     tables = workspace.index.select(VTable, "WHERE class_id = ?", class_id)
     table = next((table for table in tables if table.offset == offset), None)

@@ -78,15 +78,15 @@ class Grouping:
     def _class_subsystem(self, scope: str, class_id: int | None) -> str:
         if (outermost := _outermost(scope)) in self._namespaces:
             return outermost
-        family, fewest = None, FEWEST_IN_A_HIERARCHY
-        for ancestor in self._lineage.get(class_id or 0, ()):
-            if self._members[ancestor] < fewest or ancestor not in self.class_names:
-                break
-            family, fewest = ancestor, FEWEST_IN_A_BRANCH
-            # Where nearly every class has one root, its large branches say more than it does.
-            if self._members[ancestor] <= MOST_IN_A_HIERARCHY:
-                break
-        return OTHER_CLASSES if family is None else f"{self.class_names[family]} hierarchy"
+        lineage = [
+            each for each in self._lineage.get(class_id or 0, ()) if each in self.class_names
+        ]
+        if not lineage or self._members[lineage[0]] < FEWEST_IN_A_HIERARCHY:
+            return OTHER_CLASSES
+        # Where nearly every class has one root, its large branches say more than it does.
+        sizes = range(FEWEST_IN_A_BRANCH, MOST_IN_A_HIERARCHY + 1)
+        family = next((each for each in lineage if self._members[each] in sizes), lineage[0])
+        return f"{self.class_names[family]} hierarchy"
 
 
 def _outermost(name: str) -> str:

@@ -78,8 +78,10 @@ def slot_row(workspace: Workspace, table: VTable, slot: Slot) -> Row:
 def slots_where(workspace: Workspace, condition: str, *parameters: object) -> list[Row]:
     """Bases before their heirs. The condition may name `v`, a vtable, and `s`, a slot of it."""
     found = workspace.index.rows(
-        f"SELECT v.*, s.* FROM vtables v CROSS JOIN slots s WHERE s.vtable = v.address AND {condition} "
-        'ORDER BY (SELECT count(*) FROM bases b WHERE b.class_id = v.class_id), v.class_id, v."offset", s.slot',
+        "SELECT v.*, s.* FROM vtables v CROSS JOIN slots s "
+        f"WHERE s.vtable = v.address AND {condition} "
+        "ORDER BY (SELECT count(*) FROM bases b WHERE b.class_id = v.class_id), "
+        'v.class_id, v."offset", s.slot',
         *parameters,
     )
     width = len(VTable._fields)

@@ -17,7 +17,7 @@ MOST_SLOT_ROWS = 1500
 MOST_DIAGRAMS = 12
 MOST_NODES = 24
 LONGEST_LABEL = 60
-DEEPEST_INDENT = 16
+DEEPEST_INDENT = 40
 
 
 @dataclass(eq=False)
@@ -31,7 +31,8 @@ class Entry:
     least_size: int
     note: str | None
     bases: list["Link"] = field(default_factory=list)
-    children: list["Entry"] = field(default_factory=list)  # those that are listed beneath it
+    parent: "Entry | None" = None  # the base that it is listed beneath
+    children: list["Entry"] = field(default_factory=list)
     tables: list["Table"] = field(default_factory=list)
     depth: int = 0
     weight: int = 1  # itself and everything listed beneath it
@@ -64,9 +65,16 @@ class Table(NamedTuple):
     rows: list[Row]  # of the slots that the class introduces or overrides
 
 
+class Edge(NamedTuple):
+    base: Entry
+    derived: Entry
+    virtual: bool = False
+    skipped: int = 0  # classes between the two
+
+
 class Diagram(NamedTuple):
     nodes: list[tuple[Entry, int]]  # each with how many classes beneath it are not drawn
-    edges: list[tuple[Entry, Entry, bool]]  # base, derived, virtual
+    edges: list[Edge]
 
 
 class Family(NamedTuple):
@@ -96,7 +104,7 @@ def classes_page(workspace: Workspace, templates: Templates | None = None) -> st
         families=families,
         loners=sorted((root for root in roots if not root.children), key=_by_name),
         detailed=detailed,
-        deepest_indent=DEEPEST_INDENT,
+        lines=_lines,
     )
 
 
@@ -119,7 +127,7 @@ def _entries(facts: ClassFacts) -> dict[int, Entry]:
             # Beneath the base that starts the object, so that a mix-in does not claim it.
             parent = min(entry.bases, key=lambda link: (link.virtual, link.offset or 0)).to
             parent.children.append(entry)
-            entry.depth = parent.depth + 1
+            entry.parent, entry.depth = parent, parent.depth + 1
     for entry in reversed(entries.values()):
         entry.children.sort(key=_by_name)
         entry.weight += sum(child.weight for child in entry.children)
@@ -191,23 +199,47 @@ def _walk(root: Entry) -> Iterator[Entry]:
         pending += reversed(entry.children)
 
 
+def _lines(members: list[Entry]) -> Iterator[tuple[str, Entry]]:
+    """Each class of a tree, after the lines that lead to it."""
+    stems = {members[0]: ""}
+    yield "", members[0]
+    for entry in members[1:]:
+        assert entry.parent
+        stem, is_last = stems[entry.parent], entry is entry.parent.children[-1]
+        stems[entry] = (stem + ("  " if is_last else "│ "))[: 2 * DEEPEST_INDENT]
+        yield stem + ("└ " if is_last else "├ "), entry
+
+
 def _diagram(members: list[Entry]) -> Diagram | None:
-    """The classes with the most beneath them. A parent outweighs its children, so it is drawn."""
-    drawn = set(sorted(members, key=_largest_first)[:MOST_NODES])
-    nodes = [
-        (entry, sum(child.weight for child in entry.children if child not in drawn))
-        for entry in members
-        if entry in drawn
-    ]
-    if len(members) <= MOST_NODES:
-        others = [link.to for entry in members for link in entry.bases if link.to not in drawn]
-        guests = list(dict.fromkeys(others))[: MOST_NODES - len(drawn)]
-        nodes += [(entry, 0) for entry in guests]
-    known = {entry for entry, _ in nodes}
+    diagram = _whole(members) if len(members) <= MOST_NODES else _digest(members)
+    return diagram if len(diagram.nodes) > 2 else None
+
+
+def _whole(members: list[Entry]) -> Diagram:
+    """With as many bases from other trees as there is room for."""
+    bases = [link.to for entry in members for link in entry.bases]
+    drawn = list(dict.fromkeys([*members, *bases]))[:MOST_NODES]
     edges = [
-        (link.to, entry, link.virtual)
+        Edge(link.to, entry, virtual=link.virtual)
         for entry in members
         for link in entry.bases
-        if entry in drawn and link.to in known
+        if link.to in drawn
     ]
-    return Diagram(nodes, edges) if len(nodes) > 2 else None
+    return Diagram([(entry, 0) for entry in drawn], edges)
+
+
+def _digest(members: list[Entry]) -> Diagram:
+    """The forks with the most classes beneath them."""
+    forks = sorted((e for e in members[1:] if len(e.children) > 1), key=_largest_first)
+    chosen = {members[0], *forks[: MOST_NODES - 1]}
+    hidden = {entry: entry.weight - 1 for entry in members if entry in chosen}
+    edges = []
+    for entry in hidden:
+        above = entry.parent
+        while above and above not in chosen:
+            above = above.parent
+        if above:
+            skipped = entry.depth - above.depth - 1
+            hidden[above] -= entry.weight + skipped
+            edges.append(Edge(above, entry, skipped=skipped))
+    return Diagram(list(hidden.items()), edges)

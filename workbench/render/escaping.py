@@ -11,7 +11,7 @@ _MARKDOWN = re.compile(
 )
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _TICKS = re.compile(r"`+")
-_NOT_MERMAID = re.compile(r"[^A-Za-z0-9_ ,+-]")
+_NOT_MERMAID = re.compile(r"[^A-Za-z0-9_ ,]|(?<![A-Za-z0-9])_")
 
 
 def markdown(text: object) -> str:
@@ -35,7 +35,8 @@ def cell(text: object) -> str:
 
 def mermaid(text: object) -> str:
     """The inside of a quoted Mermaid label."""
-    return _NOT_MERMAID.sub(lambda found: f"#{ord(found[0])};", printable(str(text)))
+    label = printable(str(text)).strip() or "?"  # an empty one is a syntax error
+    return _NOT_MERMAID.sub(lambda found: f"#{ord(found[0])};", label)
 
 
 def comment(text: object) -> str:

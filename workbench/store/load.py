@@ -1,9 +1,11 @@
 """Writes an analysis to a new index file, which then replaces the old one in one step."""
 
 import sqlite3
+from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
-from sqlalchemy import Connection, create_engine, insert
+from sqlalchemy import Connection, Table, create_engine
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.pool import NullPool
 from sqlalchemy.schema import CreateIndex, CreateTable
@@ -14,6 +16,8 @@ from workbench.extract.found import Found
 from workbench.files import replacing
 from workbench.store import schema
 from workbench.store.index import FORMAT
+
+MOST_PARAMETERS = 2000
 
 
 def write_index(path: Path, found: Found) -> None:
@@ -50,8 +54,16 @@ def _fill(connection: Connection, found: Found) -> None:
     }
     for name, table in schema.metadata.tables.items():
         connection.execute(CreateTable(table))
-        if rows[name]:
-            # Records are tuples in column order, which the driver takes without conversion.
-            connection.exec_driver_sql(str(insert(table).compile(connection)), rows[name])
+        _insert(connection, table, rows[name])
         for index in sorted(table.indexes, key=lambda index: str(index.name)):
             connection.execute(CreateIndex(index))
+
+
+def _insert(connection: Connection, table: Table, rows: Sequence[tuple[object, ...]]) -> None:
+    """Records are tuples in column order. Many to a statement load twice as fast as one."""
+    one = f"({', '.join('?' * len(table.columns))})"
+    step = MOST_PARAMETERS // len(table.columns)
+    for first in range(0, len(rows), step):
+        batch = rows[first : first + step]
+        statement = f"INSERT INTO {table.name} VALUES {', '.join([one] * len(batch))}"
+        connection.exec_driver_sql(statement, tuple(chain.from_iterable(batch)))

@@ -53,6 +53,8 @@ class Verifier:
     def check(self, claim: Claim) -> Outcome:
         outcome = Outcome(claim.name, claim.kind, shown_path(claim.file), claim.line)
         try:
+            if not claim.name or not claim.name.isprintable():
+                raise BadClaim("the name is empty or holds an invisible character")
             with contextlib.redirect_stdout(sys.stderr):
                 check = self._class if claim.kind == "class" else self._function
                 return check(claim, outcome)

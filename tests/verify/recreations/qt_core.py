@@ -114,3 +114,22 @@ class Line:
     @original("QLineF::length", signature="double __thiscall(const QLineF* this)", tolerance=1e-15)
     def length(self):
         return math.hypot(self.x2 - self.x1, self.y2 - self.y1)
+
+    @original("QLineF::angle", signature="double __thiscall(const QLineF* this)", tolerance=1e-12)
+    def angle(self):
+        """Counter-clockwise from three o'clock, with y growing downward, and under 360."""
+        degrees = math.degrees(math.atan2(-(self.y2 - self.y1), self.x2 - self.x1))
+        if degrees < 0:
+            return 0.0 if math.isclose(degrees + 360, 360, rel_tol=1e-12) else degrees + 360
+        return degrees
+
+    @staticmethod
+    @original(
+        "QLineF::fromPolar",
+        signature="QLineF __cdecl(double length, double angle)",
+        inputs={"angle": lambda random: random.uniform(-720, 720), "length": range(-1000, 1000)},
+        tolerance=1e-9,
+    )
+    def from_polar(length, angle):
+        turn = math.radians(angle)
+        return 0, 0, math.cos(turn) * length, -math.sin(turn) * length

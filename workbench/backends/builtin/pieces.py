@@ -48,7 +48,7 @@ class Cutter:
         self.marks = marks
         self.walls = _walls(code, marks)
         self.pointed_to = sorted(marks.pointed_to)
-        self._odd_before = _counts(code.having("odd", True))
+        self._odd: list[int] = code.address[code.having("odd", True)].tolist()
         self._pushes_before = _counts(
             (code.of_kind(ops.PUSH) & code.having("register", *SAVED_REGISTERS))
             | (code.of_kind(ops.SUBTRACT) & code.having("register", ops.SP))
@@ -58,12 +58,14 @@ class Cutter:
         last_call = code.of_kind(ops.CALL, ops.CALL_INDIRECT)
         last_call[last_call] = np.isin(code.end[last_call], numbers(marks.pointed_to))
         stops = code.of_kind(ops.BRANCH, *range(ops.JUMP, ops.INVALID + 1))
-        stops |= gap_follows | last_call | np.isin(code.end, numbers(self.walls))
+        stops |= gap_follows | last_call | code.before(self.walls)
         filler = code.of_kind(ops.TRAP, ops.INVALID, ops.NOP)
         # `mov edi, edi` starts a hot-patchable function, and also pads before a table.
         filler &= ~code.of_kind(ops.NOP) | ~code.having("source", ops.DI) | gap_follows
-        openers = code[~filler | np.isin(code.address, numbers(marks.certain))]
-        self._openers: Numbers = openers.address
+        # A function may be a lone trap, as clang makes an abstract class's deleting destructor.
+        filler &= ~(code.at(marks.pointed_to) & (code.address % ALIGNMENT == 0)) | code.of_kind(ops.INVALID)
+        openers = code[~filler | code.at(marks.certain)]
+        self._openers = memoryview(openers.address)  # which bisect searches quicker than numpy
         self._padded: Numbers = code.end[filler]
         chosen = code[stops]
         self._addresses: list[int] = chosen.address.tolist()
@@ -77,8 +79,8 @@ class Cutter:
         padded = set(self._padded[self._padded % ALIGNMENT == 0].tolist())
         address = 0
         amid_data = False
-        while (next_opener := self._openers.searchsorted(address)) < len(self._openers):
-            start = int(self._openers[next_opener])
+        while (next_opener := bisect_left(self._openers, address)) < len(self._openers):
+            start = self._openers[next_opener]
             address, exits, broken = self._follow(start)
             if start not in marks.certain and start not in marks.extents:
                 vouched = start in marks.pointed_to or start in padded
@@ -144,9 +146,9 @@ class Cutter:
         return True
 
     def _is_mostly_odd(self, start: int, end: int, vouched: bool) -> bool:
-        first, last = self.code.position(start), self.code.position(end)
-        odd = int(self._odd_before[last] - self._odd_before[first])
-        return odd * (20 if vouched else 200) > last - first
+        odd = bisect_left(self._odd, end) - bisect_left(self._odd, start)
+        bytes_to_excuse_one = 60 if vouched else 600
+        return odd * bytes_to_excuse_one > end - start
 
 
 def _counts(mask: Mask) -> Numbers:

@@ -62,7 +62,7 @@ class References:
         self.code = code
         self.image = code.image
         self.owner = owner
-        self.functions = np.unique(owner)
+        self.functions = np.unique(owner[np.diff(owner, prepend=0) != 0])
         self.pointed_to = pointed_to
 
     def all(self, switches: Mapping[int, Sequence[int]]) -> list[Ref]:

@@ -1,7 +1,5 @@
 """Brings the linear sweep into step with the real instructions, around the data in the code."""
 
-import re
-
 import numpy as np
 
 from workbench.backends.builtin.switches import Switch, find_switches
@@ -12,7 +10,7 @@ from workbench.binary.words import code_sections, in_sections, numbers
 
 MOST_ROUNDS = 4
 ALIGNMENT = 16
-_PADDING = re.compile(rb"\xcc{4,}|\x90{4,}")
+PADDING = (0xCCCCCCCC, 0x90909090)
 
 
 def settle(listing: Listing, known_starts: list[int]) -> tuple[Instructions, list[Switch]]:
@@ -48,10 +46,8 @@ def settle(listing: Listing, known_starts: list[int]) -> tuple[Instructions, lis
 
 
 def _after_padding(image: Image) -> list[int]:
-    ends = (
-        section.address + run.end()
-        for section in code_sections(image)
-        for run in _PADDING.finditer(image.read(section.address, section.file_size))
-    )
-    # Four such bytes are also an operand: debug builds fill their frames with 0xCCCCCCCC.
-    return [end for end in ends if end % ALIGNMENT == 0]
+    """Aligned ones only: debug builds have 0xCCCCCCCC as an operand too."""
+    rows = np.frombuffer(image.memory, "<u4").reshape(-1, ALIGNMENT // 4)
+    ends = image.base + ALIGNMENT * (1 + np.flatnonzero(np.isin(rows[:, -1], PADDING)))
+    found: list[int] = ends[in_sections(ends, code_sections(image))].tolist()
+    return found

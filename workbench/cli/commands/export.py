@@ -27,7 +27,10 @@ def command(workspace: Workspace, chosen: str, output: Path | None, stored: bool
 
         recreated = measure(workspace).recreated()
     text = export_names(workspace, chosen, stored_only=stored, recreated=recreated)
-    if output:
-        write_text(output, text)
-    else:
+    if output is None or str(output) == "-":
         sys.stdout.buffer.write(text.encode())
+    elif output.exists() and not output.is_file():
+        # A pipe is written to, not replaced.
+        output.write_bytes(text.encode())
+    else:
+        write_text(output.resolve(), text)

@@ -40,7 +40,7 @@ def run(merging: bool) -> None:
     """Regenerate the reports from what is staged, and stage them."""
     from workbench.hooks.commit import refresh
 
-    # The run is short and makes no cycles, and collecting took a fifth of it.
+    # The run is too short for collecting to be worth its time.
     gc.disable()
     done = refresh(current_project())
     for target in done.skipped:

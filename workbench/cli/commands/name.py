@@ -1,5 +1,6 @@
 import click
 
+from workbench.cli import output
 from workbench.cli.options import pass_workspace
 from workbench.text import printable
 from workbench.workspace import Workspace
@@ -30,7 +31,7 @@ def command(
       workbench name 0x5f6960 CPed::Hit --note "Ignores armour"
       workbench name CPed+0x1cb8 health     a field
       workbench name 'CPed[8]' Update       a slot, and so all its overrides
-      workbench name class_8a0000 CWorld    a class
+      workbench name Class_8a0000 CWorld    a class
     """
     from workbench.names import naming
 
@@ -49,5 +50,7 @@ def command(
             click.echo(printable(f"{entry.place} is no longer {entry.name or 'annotated'}"))
         return
     entry = naming.give(workspace, found, name, note=note, also=also, library=library)
+    if found.doubt:
+        output.note(f"Stored, but {found.doubt}.")
     what = f"{entry.kind} {entry.place}".strip()
     click.echo(printable(f"{what} is {entry.name}" if entry.name else f"{what}: saved"))

@@ -44,6 +44,14 @@ def command(check: bool, summary: bool, no_site: bool, as_json: bool) -> None:
     emit(_rows(report.progress, shares=not as_json), columns, as_json)
     if strays := len(report.progress.strays):
         note(f"Claims that fit no one function, and earn nothing: {strays:,}. See progress.md.")
+    starts = {each.address for each in report.progress.functions} | report.progress.left_out.keys()
+    named = {entry.address for entry in workspace.names.file.entries if entry.kind == "function"}
+    if misplaced := named - starts:
+        note(
+            f"No function starts at {len(misplaced):,} of the {len(named):,} addresses that are "
+            f"named as one, such as {min(filter(None, misplaced), default=0):#x}. "
+            "If that is most of them, the names are for another build."
+        )
     folder = project.root / report_folder(project, target)
     note(f"See {folder / 'progress.md'}" + ("" if no_site else f" or {folder / 'site/index.html'}"))
 

@@ -140,10 +140,13 @@ def write_gltf(model: Model, path: Path) -> list[Path]:
                 name=name, matrix=None if (rest == np.eye(4)).all() else rest.T.ravel().tolist()
             )
             gltf.nodes[parent + 1].children.append(_append(gltf.nodes, node))
+    tops = [0]
     for mesh in model.meshes:
         if len(mesh.triangles):
-            root.children.append(document.node(mesh, 1 if skeleton else None))
-    gltf.scenes.append(gl.Scene(nodes=[0]))
+            # A skinned mesh is placed by its bones alone.
+            siblings = tops if mesh.skin and skeleton else root.children
+            siblings.append(document.node(mesh, 1 if skeleton else None))
+    gltf.scenes.append(gl.Scene(nodes=tops))
     gltf.buffers = [gl.Buffer(byteLength=len(document.blob))] if document.blob else []
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.suffix.lower() == ".glb":

@@ -1,11 +1,13 @@
 """Each class's bases and their offsets, from RTTI."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
+from workbench.binary.image import Image
 from workbench.extract.classes.evidence import Evidence
 from workbench.extract.classes.model import Model
 from workbench.extract.classes.vtables import Stamp
-from workbench.extract.flow.trace import CONSTANT, Value
+from workbench.extract.flow.trace import CONSTANT
 from workbench.extract.rtti import MOST_OFFSET, Rtti, Subobject
 from workbench.facts import Base
 
@@ -20,7 +22,7 @@ def add_typed_classes(
         model.vbptrs[class_id] = {base.vbptr for base in subobjects if base.vbptr >= 0}
     vbtables = _vbtables(model, evidence, stamps)
     for class_id, subobjects in rtti.subobjects.items():
-        starts = _virtual_starts(model, evidence, class_id, subobjects, vbtables)
+        starts = _virtual_starts(model, evidence.image, class_id, subobjects, vbtables[class_id])
         model.bases[class_id] = []
         next_direct = 0
         for position, base in enumerate(subobjects):
@@ -37,62 +39,56 @@ def add_typed_classes(
                 model.vbptrs[class_id].update(inherited)
 
 
-def _vbtables(model: Model, evidence: Evidence, stamps: list[Stamp]) -> dict[tuple[int, int], int]:
+class _Candidate(NamedTuple):
+    """A constant that a function stores into an object to which it also gives a class's vtable."""
+
+    address: int
+    offset: int | None  # in that object, if known
+
+
+def _vbtables(model: Model, evidence: Evidence, stamps: list[Stamp]) -> dict[int, set[_Candidate]]:
     """A constructor stores the table of virtual base offsets beside the class's vtables."""
-    stamped: dict[int, list[Stamp]] = defaultdict(list)
-    for stamp in stamps:
-        if (table := model.vtables.get(stamp.vtable)) and model.vbptrs[table.class_id]:
-            stamped[stamp.function].append(stamp)
-    constants: dict[tuple[int, Value], int] = {}
-    for _, function, place, (kind, address), indexed in evidence.trace.stores:
-        if function in stamped and kind == CONSTANT and not indexed:
-            constants.setdefault((function, place), address)
-    found = {}
-    for function, own in stamped.items():
-        # Only the most derived class stores them; its bases' constructors may be inlined.
-        outermost = max(
-            own, key=lambda s: (len(model.tables_of[model.vtables[s.vtable].class_id]), s.at)
-        )
-        table = model.vtables[
-            own[-1].vtable if own[-1].root == outermost.root else outermost.vtable
-        ]
-        fixed = [
-            s
-            for s in own
-            if s.offset is not None and model.vtables[s.vtable].class_id == table.class_id
-        ]
-        root, start = own[-1].root, 0
-        if fixed:
-            root, start = (
-                fixed[-1].root,
-                (fixed[-1].offset or 0) - model.vtables[fixed[-1].vtable].offset,
-            )
-        for vbptr in model.vbptrs[table.class_id]:
-            address = constants.get((function, (root, start + vbptr)))
-            if address and -vbptr <= evidence.image.i32(address) <= 0:
-                found[table.class_id, vbptr] = address
+    objects: dict[tuple[int, int], set[tuple[int, int | None]]] = defaultdict(set)
+    for _, function, root, offset, vtable in stamps:
+        if (table := model.vtables.get(vtable)) and model.vbptrs[table.class_id]:
+            start = None if offset is None else offset - table.offset
+            objects[function, root].add((table.class_id, start))
+    found = defaultdict(set)
+    for _, function, (root, offset), (kind, address), indexed in evidence.trace.stores:
+        if kind == CONSTANT and not indexed:
+            for class_id, start in objects.get((function, root), ()):
+                found[class_id].add(_Candidate(address, None if start is None else offset - start))
     return found
 
 
 def _virtual_starts(
-    model: Model,
-    evidence: Evidence,
-    class_id: int,
-    subobjects: list[Subobject],
-    vbtables: dict[tuple[int, int], int],
+    model: Model, image: Image, class_id: int, subobjects: list[Subobject], stored: set[_Candidate]
 ) -> dict[tuple[int, int], int]:
     """Where each virtual base starts, by its vbptr and its entry in that vbtable."""
-    keys = sorted({(base.vbptr, base.vbtable_entry) for base in subobjects if base.vbptr >= 0})
+    shared = [base for base in subobjects if base.vbptr >= 0]
+    own = {table.offset for table in model.tables_of[class_id]}
     starts = {}
-    for vbptr, entry in keys:
-        if vbtable := vbtables.get((class_id, vbptr)):
-            start = vbptr + evidence.image.i32(vbtable + entry)
-            if 0 < start < MOST_OFFSET:
-                starts[vbptr, entry] = start
+    for vbptr in {base.vbptr for base in shared}:
+        bases = [base for base in shared if base.vbptr == vbptr]
+        # A virtual base with a vtable must lie at one of the class's.
+        marked = [b for b in bases if any(not t.offset for t in model.tables_of[b.class_id])]
+        readings = []
+        for address, offset in stored:
+            reading = {b.vbtable_entry: vbptr + image.i32(address + b.vbtable_entry) for b in bases}
+            if (
+                (offset == vbptr or (offset is None and marked))
+                and -vbptr <= image.i32(address) <= 0
+                and all(vbptr < start < MOST_OFFSET for start in reading.values())
+                and all(reading[b.vbtable_entry] + b.offset in own for b in marked)
+            ):
+                readings.append((offset is None, sorted(reading.items())))
+        # The others are heirs' tables, which put the virtual bases further off.
+        for entry, start in min(readings, default=(False, []))[1]:
+            starts[vbptr, entry] = start
+    keys = {(base.vbptr, base.vbtable_entry) for base in shared}
     if len(keys) == 1 and not starts:
         # With no constructor to read, a lone virtual base is at the vtable that no other explains.
-        explained = {0} | {base.offset for base in subobjects if base.vbptr < 0}
-        beyond = [t.offset for t in model.tables_of[class_id] if t.offset > max(explained)]
-        if beyond:
-            starts[keys[0]] = min(beyond)
+        explained = max([0, *(base.offset for base in subobjects if base.vbptr < 0)])
+        if beyond := [offset for offset in own if offset > explained]:
+            starts[keys.pop()] = min(beyond)
     return starts

@@ -10,7 +10,7 @@ from workbench.binary.listing import Listing
 from workbench.extract.classes.habits import Habits
 from workbench.extract.flow.trace import THIS, Call, Trace
 from workbench.extract.thunks import Thunk
-from workbench.facts import Function, Ref, String
+from workbench.facts import Function, Ref
 
 
 @dataclass
@@ -19,7 +19,6 @@ class Evidence:
     listing: Listing
     functions: Mapping[int, Function]
     refs: Sequence[Ref]
-    strings: Sequence[String]
     pointed_to: set[int]  # by data
     thunks: dict[int, Thunk]
     popped: Mapping[int, int]

@@ -129,7 +129,7 @@ class Layouts:
         numbers = {one.number for one in sized}
         if ops.FLOAT in numbers:
             return Field(*place, 4, "float", None, why)
-        if ops.DOUBLE in numbers and not any(one.access.width == 4 for one in sized):
+        if ops.DOUBLE in numbers and not any(one.access[4:] == (4, "read") for one in sized):
             return Field(*place, 8, "double", None, why)
         # Neighbouring fields are often copied or cleared by one wide move, so reads count first.
         plain = [one for one in sized if one.number == ops.INTEGER]

@@ -5,6 +5,7 @@ destructor does too, but stands in a vtable.
 """
 
 from collections import defaultdict
+from collections.abc import Container
 from typing import NamedTuple
 
 from workbench.extract.classes.evidence import Evidence
@@ -70,20 +71,41 @@ def _place_stampers(
     for made in stamped:
         if made.place[0] == THIS and made.place[1] <= 0 and made.function not in virtuals:
             own[made.function].append(made)
+    allocations = {call[0] for call in evidence.trace.calls if _size(call[4])}
+    on_new = {c[2] for c in evidence.trace.calls if c[3] and c[3][0] in allocations and not c[3][1]}
     for function, candidates in own.items():
         start = min(made.place[1] for made in candidates)
         candidates = [made for made in candidates if made.place[1] == start]
-        # A destructor takes no arguments, which decides it where the result was lost track of.
-        lost = function not in evidence.habits.returns_this and evidence.popped.get(function)
-        if (function in evidence.habits.returns_this or lost) and not start:
+        sign = None if start else _sign_of_building(model, evidence, candidates, own, on_new)
+        if sign:
             made = _most_derived(model, candidates)
-            why = f"stores its vtable at {made.at:#x} and "
-            why += "takes arguments" if lost else "returns this"
+            why = f"stores its vtable at {made.at:#x} and {sign}"
             model.methods[function] = Method(function, made.class_id, "constructor", 0, why)
         elif not evidence.popped.get(function):
             made = max(candidates, key=lambda made: (model.depth(made.class_id), -made.at))
             why = f"stores its vtable at {made.at:#x} and returns nothing"
             model.methods[function] = Method(function, made.class_id, "destructor", -start, why)
+
+
+def _sign_of_building(
+    model: Model, evidence: Evidence, stamps: list[Made], stampers: Container[int], on_new: set[int]
+) -> str | None:
+    """Whole-program optimisation drops a result that no caller uses, so there are other signs."""
+    function, returns_this = stamps[0].function, evidence.habits.returns_this
+    if function in returns_this:
+        return "returns this"
+    if evidence.popped.get(function):
+        return "takes arguments"
+    if model.depth(stamps[0].class_id) < model.depth(stamps[-1].class_id):
+        return "a base's before it"
+    for at, _, callee, this, _, _, _ in evidence.calls_in[function]:
+        builds = callee in returns_this and (callee in stampers or callee in evidence.image.imports)
+        if builds and this == (THIS, 0) and at < stamps[-1].at:
+            return "calls a constructor first"
+    own_calls = (call for call in evidence.calls_in[function] if call[3] == (THIS, 0))
+    if function in on_new and not any(call[2] in stampers for call in own_calls):
+        return "is called on a new block"
+    return None
 
 
 def _drop_misfits(model: Model, evidence: Evidence) -> None:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+from workbench.binary.demangle import short_name
 from workbench.extract.classes.evidence import Evidence
 from workbench.extract.classes.model import Model
 from workbench.extract.classes.pure import find_purecall
@@ -32,15 +33,22 @@ def find_slots(model: Model, evidence: Evidence) -> list[Slot]:
         address: [ends[entry].target for entry in entries]
         for address, entries in model.entries.items()
     }
+    unseen = {
+        base: _least_length(model, evidence, base, functions)
+        for base in model.continuations
+        if not model.tables_of[base] and base not in model.empty
+    }
     slots = []
     sightings: dict[int, list[_Sighting]] = defaultdict(list)
     for table in sorted(model.vtables.values()):
         parents = lineage.parents(table)
         inherited = {pair for parent in parents for pair in enumerate(functions[parent.address])}
         introducers = [lineage.declarer(table)] * table.length
-        for parent in sorted(parents, key=lambda parent: -model.depth(parent.class_id)):
-            shared = min(parent.length, table.length)
-            introducers[:shared] = [lineage.declarer(parent)] * shared
+        owned = [(p.class_id, lineage.declarer(p), p.length) for p in parents]
+        owned += [(base, base, unseen[base]) for base in lineage.sharers(table) if base in unseen]
+        for _, declarer, length in sorted(owned, key=lambda each: -model.depth(each[0])):
+            shared = min(length, table.length)
+            introducers[:shared] = [declarer] * shared
         for slot, entry in enumerate(model.entries[table.address]):
             function, adjustment = ends[entry]
             is_old = (slot, function) in inherited
@@ -56,6 +64,26 @@ def find_slots(model: Model, evidence: Evidence) -> list[Slot]:
         if function in evidence.functions:
             _place(model, evidence, lineage, function, seen, functions)
     return slots
+
+
+def _least_length(
+    model: Model, evidence: Evidence, base: int, functions: dict[int, list[int]]
+) -> int:
+    """Of a vtable that is not in the binary: up to the last function that two children share."""
+    children: dict[int, list[list[int]]] = defaultdict(list)
+    for table in model.continuations[base]:
+        line = [b.base_id for b in model.bases[table.class_id] if b.offset == table.offset]
+        child = [table.class_id, *line][line.index(base)]
+        children[child].append(functions[table.address])
+    shortest = min(len(table) for tables in children.values() for table in tables)
+    for slot in reversed(range(shortest)):
+        held = Counter(f for tables in children.values() for f in {table[slot] for table in tables})
+        for function, count in held.items():
+            scope = short_name(evidence.import_name(function)).rpartition("::")[0]
+            own = evidence.functions.get(function)
+            if scope == model.names[base] or (count > 1 and own and own.size > TINY):
+                return slot + 1
+    return 1
 
 
 def _place(

@@ -9,6 +9,7 @@ from workbench.binary import ops
 from workbench.extract.classes.evidence import Evidence
 from workbench.extract.flow.trace import CONSTANT
 from workbench.extract.rtti import Rtti
+from workbench.extract.strings import string_at
 from workbench.extract.thunks import resolve
 
 MOST_SLOTS = 1 << 14
@@ -73,15 +74,13 @@ class _Ends:
         self.starts = set(starts)
         self.doubtful: set[int] = set()
         (self.starts if self.pointers_are_sure else self.doubtful).update(evidence.pointed_to)
-        # Text can read as a pointer to code, and often follows a vtable.
-        texts = {string.address for string in evidence.strings if string.size > LONGEST_FALSE_TEXT}
         holds_function = cache(lambda address: image.pointer(address) in evidence.functions)
         for ref in evidence.refs:
             if ref.kind in ("call", "jump") or not holds_function(ref.to):
                 continue
             op = evidence.listing.op_at(ref.at)
             # Reading one entry is a devirtualised call; indexing or writing means another array.
-            if ref.to in texts or ref.kind == "write":
+            if ref.kind == "write" or (ref.to not in starts and self._is_text(ref.to)):
                 self.starts.add(ref.to)
             elif ref.kind == "address":
                 self.doubtful.add(ref.to)
@@ -106,6 +105,11 @@ class _Ends:
                 break
             del found[doubt:]
         return found
+
+    def _is_text(self, address: int) -> bool:
+        """Text can read as a pointer to code, and often follows a vtable."""
+        string = string_at(self.evidence.image, address)
+        return string is not None and string.size > LONGEST_FALSE_TEXT
 
     def _is_code(self, entry: int) -> bool:
         if entry in self.evidence.functions:

@@ -57,14 +57,19 @@ def _keeping_result(
 ) -> set[int]:
     spoils = code.listing.ops_where(lambda op: ops.AX in op.clobbers)[code.number]
     spoils |= code.of_kind(ops.CALL_INDIRECT, ops.JUMP_INDIRECT)
-    harmless = set(np.setdiff1d(owner, owner[spoils]).tolist())
-    calling = set(owner[code.of_kind(ops.CALL)].tolist())
+    harmless = _distinct(owner) - _distinct(owner[spoils])
+    calling = _distinct(owner[code.of_kind(ops.CALL)])
     leaves = (harmless - calling) & returning.keys()
     onward = defaultdict(set)
     for ref in refs:
         if ref.function in harmless and ref.kind in ("call", "jump"):
             onward[ref.function].add(ref.to)
     return leaves | {function for function, callees in onward.items() if callees <= leaves}
+
+
+def _distinct(owner: Numbers) -> set[int]:
+    """Quick, since a function's instructions are neighbours."""
+    return set(owner[np.diff(owner, prepend=0) != 0].tolist())
 
 
 def _popped_by(symbol: str) -> int | None:

@@ -18,7 +18,7 @@ def steps(code: Instructions, owner: Numbers) -> Iterator[Step]:
     branching = code.of_kind(ops.BRANCH, ops.CALL, ops.JUMP)
     target = np.zeros(len(code), np.int64)
     target[branching] = code[branching].branch_targets()
-    starts_block = np.isin(code.address, target[code.of_kind(ops.BRANCH, ops.JUMP)])
+    starts_block = code.at(target[code.of_kind(ops.BRANCH, ops.JUMP)])
     starts_block[1:] |= code.of_kind(*range(ops.JUMP, ops.INVALID + 1))[:-1]
     starts_block[1:] |= (owner[1:] != owner[:-1]) | (code.address[1:] != code.end[:-1])
     starts_block[:1] = True
@@ -26,7 +26,7 @@ def steps(code: Instructions, owner: Numbers) -> Iterator[Step]:
         lambda op: op.kind >= ops.BRANCH or op.clobbers or op.access
     )
     # A function's entry comes first, even if a cold part of it lies lower.
-    order = np.lexsort((code.address < owner, owner))
+    order = np.argsort(owner - code.image.base << 1 | (code.address < owner), kind="stable")
     order = order[(has_effect[code.number] | starts_block)[order]]
     columns = (code.address, code.number, target, owner * starts_block)
     return chain.from_iterable(

@@ -56,8 +56,14 @@ class Build:
     def _labels(self) -> dict[int, Hashable]:
         """What a thing is in any build: its text, its import, or its class by RTTI."""
         rows = self.index.rows
-        strings = rows("SELECT address, encoding, text FROM strings")
-        labels: dict[int, Hashable] = {address: (code, text) for address, code, text in strings}
+        strings = rows("SELECT address, size FROM strings ORDER BY address")
+        # Code may also point at the tail of a text, which a linker shares.
+        strings += rows(
+            'SELECT "to", s.address + s.size - "to" AS rest '
+            "FROM (SELECT DISTINCT \"to\" FROM refs WHERE kind = 'address') JOIN strings s "
+            'ON s.address = (SELECT max(address) FROM strings WHERE address < "to") WHERE rest > 0'
+        )
+        labels: dict[int, Hashable] = {at: self.image.read(at, size) for at, size in strings}
         labels |= {at: ("import", name) for at, name in rows("SELECT address, name FROM imports")}
         # By name, as the mangled one holds a hash of the build's path for anonymous namespaces.
         tables = rows(

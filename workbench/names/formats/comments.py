@@ -12,7 +12,9 @@ from workbench.names.textfile import decode
 from workbench.project import Project
 
 SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx", ".inl")
-NOT_SOURCE = frozenset({"build", "dist", "node_modules", "site-packages"})
+NOT_SOURCE = frozenset({"node_modules", "site-packages"})
+# Further down, these are ordinary names for a folder of source.
+OUTPUT_AT_THE_TOP = frozenset({"build", "dist"})
 MARKER = re.compile(
     r"^[ \t]*//+[ \t]*(FUNCTION|STUB|TEMPLATE|SYNTHETIC|LIBRARY|VTABLE|GLOBAL|STRING|LINE)[ \t]*:"
     r"[ \t]*([\w.-]+)[ \t]+(?:0x|(?=\d))([0-9a-f]{1,15})\b.*\n?",
@@ -45,7 +47,8 @@ class Marker(NamedTuple):
 
 
 def module_key(name: str) -> str:
-    return re.sub(r"\W", "_", name).upper()
+    """reccmp allows only capitals and digits."""
+    return re.sub(r"[^A-Z0-9]", "", name.upper()) or "GAME"
 
 
 def module_names(project: Project, target: str, binary: str | None) -> set[str]:
@@ -64,6 +67,7 @@ def source_files(path: Path) -> Iterator[Path]:
             for child in children
             if not child.startswith(".")
             and child not in NOT_SOURCE
+            and not (child in OUTPUT_AT_THE_TOP and Path(folder) == path)
             and not os.path.exists(os.path.join(folder, child, "pyvenv.cfg"))
         )
         files = (Path(folder, name) for name in sorted(names) if name.lower().endswith(SUFFIXES))
@@ -88,7 +92,7 @@ def markers(text: str, scoped: bool = False) -> Iterator[Marker]:
         kind = marker[1].upper()
         following = text[start : start + LONGEST_DECLARATION].lstrip()
         first = following.partition("\n")[0]
-        code = _DECORATION.sub(" ", re.sub(_COMMENT_OR_LITERAL, " ", following, flags=re.DOTALL))
+        code = _DECORATION.sub(" ", _bare(following))
         if first.startswith("//") and not _is_prose(comment := first.lstrip("/ \t").rstrip(), kind):
             name, empty = re.sub(r"^(?:class|struct) ", "", comment), False
         else:
@@ -97,6 +101,13 @@ def markers(text: str, scoped: bool = False) -> Iterator[Marker]:
             if name and (scope := scopes.get(marker.start() + marker[0].index("//"))):
                 name = name if name.startswith(f"{scope}::") else f"{scope}::{name}"
         yield Marker(line, kind, marker[2], int(marker[3], 16), name, empty)
+
+
+def _bare(code: str) -> str:
+    """Without comments, and with a digit for each literal."""
+    return re.sub(
+        _COMMENT_OR_LITERAL, lambda found: " " if found[0][0] == "/" else "0", code, flags=re.DOTALL
+    )
 
 
 def _is_prose(comment: str, kind: str) -> bool:
@@ -187,10 +198,8 @@ def write(symbols: Iterable[Outgoing], module: str) -> str:
         name = each.entries[0].name
         marker = {"function": "STUB"}.get(each.kind, each.kind.upper())
         if marker == "VTABLE":
-            scope, member = split_scope(name)
-            marker, name = (
-                ("VTABLE", f"class {scope}") if member == "`vftable'" else ("GLOBAL", name)
-            )
+            plain = re.fullmatch(r"([\w:]+)::`vftable'", name)
+            marker, name = ("VTABLE", f"class {plain[1]}") if plain else ("GLOBAL", name)
         # A backslash at its end would carry the comment over to the next line.
         name = name.rstrip("\\")
         blocks.append(f"// {marker}: {module_key(module)} {each.address:#x}\n// {name}\n")

@@ -97,7 +97,7 @@ def _record(
 
 
 def _is_comment(line: str) -> bool:
-    return not line.strip() or line.lstrip(' \t"').startswith(("#", "//"))
+    return not line.strip() or line.lstrip(' \t"').startswith(("#", "//", "```"))
 
 
 def _unguarded(cell: str) -> str:

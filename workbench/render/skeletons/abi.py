@@ -15,11 +15,13 @@ VTORDISP_SIZE = 4
 @dataclass
 class Placement:
     end: int = 0  # where the first field can go
+    has_own_vfptr: bool = False
     vbptr: int | None = None  # its own, if it shares no base's
     # Bytes missing between two bases, and between the last base and the vbptr.
     gaps: list[tuple[Parent | None, Parent, int]] = field(default_factory=list)
     last_gap: int = 0
     misfit: Parent | None = None  # the first base that cannot be put where it belongs
+    kept_from: Parent | None = None  # the base before it, if a spacer lies between the two
 
 
 def align(offset: int, alignment: int) -> int:
@@ -57,6 +59,7 @@ def place_bases(
         placed.end += align(placed.vbptr + pointer - placed.end, alignment)
 
     if has_vfptr and not (order and order[0].skeleton.shape.has_vfptr):
+        placed.has_own_vfptr = True
         placed.end = align(pointer, alignment)
     if has_vbptr and last_declared is None:
         add_vbptr(may_move=True)
@@ -67,6 +70,7 @@ def place_bases(
         # Two empty classes may not meet.
         spacer = before is not None and before.ends_empty and shape.starts_empty
         natural = align(placed.end + spacer, base_alignment)
+        placed.kept_from = previous if spacer else None
         precedes_vbptr = has_vbptr and parent is last_declared
         if precedes_vbptr and not shape.base_size:
             # An empty base ends where it starts, so the vbptr goes before it after all.

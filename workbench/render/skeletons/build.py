@@ -7,25 +7,22 @@ from workbench.render.skeletons.member_names import MemberNames, Relatives
 from workbench.render.skeletons.members import candidates
 from workbench.render.skeletons.model import Function, Parent, Signature, Skeleton
 from workbench.render.skeletons.outline import Outline, outlines
-from workbench.render.skeletons.storage import Storage
+from workbench.render.skeletons.storage import Lessons, Storage
 
 
 def build_skeletons(facts: ClassFacts) -> dict[int, Skeleton]:
-    occupied: set[int] = set()
+    lessons = Lessons()
     while True:
-        builder = _Builder(facts, occupied)
-        skeletons = builder.build()
-        # A base that looked empty and is not where an empty one would be has something in it.
-        if builder.seemed_empty <= occupied:
+        known = len(lessons)
+        skeletons = _Builder(facts, lessons).build()
+        if len(lessons) == known:
             return skeletons
-        occupied |= builder.seemed_empty
 
 
 class _Builder:
-    def __init__(self, facts: ClassFacts, occupied: set[int]) -> None:
+    def __init__(self, facts: ClassFacts, lessons: Lessons) -> None:
         self.facts = facts
-        self.occupied = occupied
-        self.seemed_empty: set[int] = set()
+        self.lessons = lessons
         self.relatives = Relatives(facts.hierarchy, class_names(facts.name))
         self.functions = Functions(facts)
         self.defined: dict[int, Skeleton] = {}
@@ -61,11 +58,9 @@ class _Builder:
                 for base in outline.bases
             ],
         )
-        storage = Storage(skeleton, outline, facts.index.pointer_size)
+        storage = Storage(skeleton, outline, facts.index.pointer_size, self.lessons)
         members = candidates(facts, outline, self.defined)
-        storage.lay_out(members, known.least_size, class_id in self.occupied)
-        shapes = {p.skeleton.class_id: p.skeleton.shape for p in storage.misfits}
-        self.seemed_empty |= {base_id for base_id, shape in shapes.items() if not shape.base_size}
+        storage.lay_out(members, known.least_size)
 
         names = MemberNames(skeleton, self.relatives)
         overridden = self.functions.declare(skeleton, outline, names)

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from workbench.render.environment import Templates
-from workbench.render.skeletons.model import Function, Member, Skeleton
+from workbench.render.skeletons.model import INTEGERS, Function, Member, Skeleton
 from workbench.workspace import Workspace
 
 SUPPORT_HEADER = "skeleton.h"
-_INTEGERS = {1: "unsigned char", 2: "short", 4: "int", 8: "long long"}
 
 
 def cpp_files(
@@ -50,7 +49,7 @@ def declaration(member: Member) -> str:
         case "bytes" | "padding":
             return f"unsigned char {member.name}[{member.size:#x}]"
         case "int":
-            return f"{_INTEGERS[member.size]} {member.name}"
+            return f"{INTEGERS[member.size]} {member.name}"
         case "pointer":
             return f"{of}* {member.name}"
         case "object":

@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 
 from workbench.render.skeletons.identifiers import ClassName, snake_case
 
+INTEGERS = {1: "unsigned char", 2: "short", 4: "int", 8: "long long"}
+
 
 class Shape(NamedTuple):
     """What the compiler makes of a skeleton, as far as a class that holds it is concerned."""
@@ -40,6 +42,7 @@ class Member:
     python: str = ""
     of: "Skeleton | None" = None  # the class embedded or pointed to
     comment: str = ""
+    boxed: bool = False  # in a struct of its own, so that its class does not end in an empty one
 
     @property
     def alignment(self) -> int:

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from workbench.names.entry import split_scope
 from workbench.render.class_facts import ClassFacts
 from workbench.render.environment import Templates
-from workbench.render.skeletons.model import Function, Member, Skeleton
+from workbench.render.skeletons.identifiers import CPP_RESERVED
+from workbench.render.skeletons.model import INTEGERS, Function, Member, Skeleton
 
 LONGEST_ARRAY = 1 << 16  # that a claim can declare
-_INTEGERS = {1: "unsigned char", 2: "short", 4: "int", 8: "long long"}
+_TYPE_NAME = re.compile(r"([A-Za-z_]\w*(?:::\w+)*)(<[\w:,* ]+>)?")
 
 
 def python_files(
@@ -79,10 +80,10 @@ class _Claims:
     def field_types(self, member: Member) -> tuple[str, str]:
         """As a claim declares it, and as Python holds it."""
         of = member.of
-        named = of and re.fullmatch(r"[A-Za-z_][\w:]*", self.of_class(of))
+        named = of and self._is_type_name(of)
         match member.kind:
             case "int":
-                return _INTEGERS[member.size], "int"
+                return INTEGERS[member.size], "int"
             case "float" | "double":
                 return member.kind, "float"
             case "pointer" if of:
@@ -93,6 +94,11 @@ class _Claims:
                 as_bytes = f"char[{min(member.size, LONGEST_ARRAY)}]"
                 return of.original_name if named and of.size else as_bytes, of.name.python
         return f"char[{min(member.size, LONGEST_ARRAY)}]", "bytes"
+
+    def _is_type_name(self, skeleton: Skeleton) -> bool:
+        """Whether a claim's C type can name the class."""
+        parts = _TYPE_NAME.fullmatch(self.of_class(skeleton))
+        return parts is not None and not CPP_RESERVED & {*parts[1].split("::")}
 
 
 class _PythonBases:

@@ -1,10 +1,11 @@
 """Gives a skeleton the bases, members and pragmas that make it compile to the original's layout."""
 
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from workbench.render.skeletons import abi
 from workbench.render.skeletons.members import fitted, padded
-from workbench.render.skeletons.model import Member, Parent, Shape, Skeleton
+from workbench.render.skeletons.model import Member, Shape, Skeleton
 from workbench.render.skeletons.outline import UNBOUNDED, Outline
 
 # Natural alignment is tried first. Packed to a byte, any fields and any size can be met.
@@ -19,23 +20,47 @@ class _Attempt(NamedTuple):
     base_size: int
 
 
+@dataclass
+class Lessons:
+    """What a derived class has shown about classes that were laid out before it.
+
+    Where the original has no spacer between two bases, one of them is not as empty as it looks.
+    """
+
+    occupied: set[int] = field(default_factory=set)  # not empty, though nothing is known in them
+    boxed: set[int] = field(default_factory=set)  # hold an object after their last empty base
+
+    def __len__(self) -> int:
+        return len(self.occupied) + len(self.boxed)
+
+    def learn(self, failed: abi.Placement) -> None:
+        holder = failed.kept_from and _last_with_members(failed.kept_from.skeleton)
+        if holder and holder.class_id not in self.boxed:
+            self.boxed.add(holder.class_id)
+        elif failed.misfit and not failed.misfit.skeleton.shape.base_size:
+            self.occupied.add(failed.misfit.skeleton.class_id)
+
+
 class Storage:
-    def __init__(self, skeleton: Skeleton, outline: Outline, pointer: int) -> None:
+    def __init__(
+        self, skeleton: Skeleton, outline: Outline, pointer: int, lessons: Lessons
+    ) -> None:
         self.skeleton = skeleton
         self.outline = outline
         self.pointer = pointer
-        self.misfits: list[Parent] = []
+        self.lessons = lessons
 
-    def lay_out(self, candidates: list[Member], least_size: int, occupied: bool) -> None:
-        """The non-virtual part. `occupied` says that it is not empty, whatever else is known."""
+    def lay_out(self, candidates: list[Member], least_size: int) -> None:
+        """The non-virtual part."""
         while True:
             for pack in PACKINGS:
-                if attempt := self._attempt(candidates, least_size, occupied, pack):
+                if attempt := self._attempt(candidates, least_size, pack):
                     self._adopt(attempt)
                     return
-            misfit = self._place(1, 1).misfit
+            failed = self._place(1, 1)
+            misfit = failed.misfit
             assert misfit, "packed to a byte, only a base can be out of place"
-            self.misfits.append(misfit)
+            self.lessons.learn(failed)
             self.skeleton.parents = [p for p in self.skeleton.parents if p is not misfit]
             self.skeleton.caveats.append(
                 f"Its base {misfit.skeleton.original_name} is left out: "
@@ -46,9 +71,7 @@ class Storage:
         hidden = self.outline.has_vfptr, self.outline.vbptr
         return abi.place_bases(self.skeleton.parents, *hidden, self.pointer, alignment, pack)
 
-    def _attempt(
-        self, candidates: list[Member], least_size: int, occupied: bool, pack: int
-    ) -> _Attempt | None:
+    def _attempt(self, candidates: list[Member], least_size: int, pack: int) -> _Attempt | None:
         outline, parents = self.outline, self.skeleton.parents
         of_bases = [parent.skeleton.shape.alignment for parent in parents if not parent.virtual]
         start = self._place(min(max(of_bases, default=1), pack), pack).end
@@ -57,8 +80,9 @@ class Storage:
         placement = self._place(alignment, pack)
         if placement.misfit or (members and members[0].offset < placement.end):
             return None
-        if outline.has_vfptr or any(parent.virtual for parent in parents):
+        if placement.has_own_vfptr or placement.vbptr is not None:
             alignment = max(alignment, min(self.pointer, pack))
+        occupied = self.skeleton.class_id in self.lessons.occupied
         used = max(members[-1].offset + members[-1].size if members else placement.end, occupied)
         wanted, latest = self._extent(used, least_size)
         base_size = abi.align(wanted, alignment)
@@ -101,6 +125,9 @@ class Storage:
         skeleton.members = list(padded(members, placement.end, end, attempt.pack))
 
         skeleton.shape = self._shape(attempt)
+        if skeleton.class_id in self.lessons.boxed and _last_with_members(skeleton) is skeleton:
+            skeleton.members[-1].boxed = True
+            skeleton.shape = skeleton.shape._replace(ends_empty=False)
 
     def _shape(self, attempt: _Attempt) -> Shape:
         order = abi.layout_order(self.skeleton.parents)
@@ -148,6 +175,17 @@ class Storage:
                     f"Its virtual base {base.original_name} lands at {actual:#x}; "
                     f"the original has it at {original:#x}."
                 )
+
+
+def _last_with_members(skeleton: Skeleton) -> Skeleton | None:
+    """The class whose last plain member is the last thing in this one."""
+    while not skeleton.members or skeleton.members[-1].kind == "object":
+        bases = [parent.skeleton for parent in abi.layout_order(skeleton.parents)]
+        inner = skeleton.members[-1].of if skeleton.members else bases[-1] if bases else None
+        if inner is None:
+            return None
+        skeleton = inner
+    return skeleton
 
 
 def _virtual_bases(skeleton: Skeleton) -> list[int]:

@@ -21,6 +21,7 @@ from workbench.verify.catalogue import Catalogue
 from workbench.verify.ctype import BadClaim, Pointer, Signature, Struct
 from workbench.verify.outcome import Difference, Outcome
 
+EMPTY_FUNCTION = 3  # bytes of `ret N`
 MOST_FAULTS = 300
 MOST_DRAWS_PER_CASE = 50
 MOST_DIFFERENCES = 12
@@ -48,18 +49,21 @@ def check_behaviour(
     own, reached = blocks.pop(address), machine.reached
     outcome.blocks, outcome.blocks_reached = len(own), len(own & reached)
     outcome.unreached = sorted(own - reached)
+    if outcome.status == "verified" and not trial.has_effect and function.size > EMPTY_FUNCTION:
+        detail = "nothing was compared: no result is declared, and the original wrote no memory"
+        return replace(outcome, status="not verified", detail=detail)
+    called = [callee for callee in blocks if callee in reached and callee not in machine.models]
+    notes = [outcome.detail]
     if outcome.status == "verified":
-        called = [callee for callee in blocks if callee in reached and callee not in machine.models]
         notes = [f"{outcome.cases:,} cases reached {_share(own, reached)}"]
         if called:
             theirs = set().union(*(blocks[callee] for callee in called))
             notes[0] += f", and {_share(theirs, reached)} of what it called"
         notes += [f"within {claim.tolerance:g}"] * bool(claim.tolerance)
         notes += [f"modelled: {', '.join(claim.models)}"] * bool(claim.models)
-        fixed = {name for at in (address, *called) for name in _undeclared(catalogue, at, trial)}
-        notes += [f"left at their initial values: {', '.join(sorted(fixed))}"] * bool(fixed)
-        outcome.detail = "; ".join(notes)
-    return outcome
+    fixed = {name for at in (address, *called) for name in _undeclared(catalogue, at, trial)}
+    notes += [f"left at their initial values: {', '.join(sorted(fixed))}"] * bool(fixed)
+    return replace(outcome, detail="; ".join(notes))
 
 
 def _share(blocks: set[int], reached: set[int]) -> str:

@@ -41,6 +41,7 @@ class Trial:
         self.signature = signature
         self.globals = globals_
         self.name_at = name_at
+        self.has_effect = signature.result is not None  # so far, that a case could compare
         self.watchdog = Watchdog()
         self.recreation = Recreation(claim.subject, len(signature.parameters), claim.globals)
         self.placement = abi.place(signature, machine.bits)
@@ -194,6 +195,7 @@ class Trial:
                 for placed in self.layout.placed:
                     yield from self._placed_differences(placed, after, spans)
             if after != segment.data:
+                self.has_effect = True
                 yield from self._stray_writes(segment, after, spans)
 
     def _placed_differences(

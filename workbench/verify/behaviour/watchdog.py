@@ -4,7 +4,7 @@ import ctypes
 import threading
 from typing import Self
 
-PATIENCE = 5.0  # seconds for one call
+PATIENCE = 15.0  # seconds for one call, which may be the one that numba compiles in
 
 
 class Stuck(BaseException):

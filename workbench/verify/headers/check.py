@@ -19,7 +19,10 @@ from workbench.verify.structure import Shape, ShapeField, Table, Virtual, check_
 
 SUFFIXES = (".h", ".hh", ".hpp", ".hxx")
 # reccmp's comments, and the one with which `skeletons` marks a class that it had to rename.
-MARK = r"//\s*(?P<mark>(?:VTABLE|FUNCTION|STUB)(?=:)|Class)(?::\s*\S+)?\s+0x(?P<address>[0-9a-fA-F]{1,15})\b[^\n]*"
+MARK = (
+    r"//\s*(?P<mark>(?:VTABLE|FUNCTION|STUB)(?=:)|Class)(?::\s*\S+)?"
+    r"\s+0x(?P<address>[0-9a-fA-F]{1,15})\b[^\n]*"
+)
 CLASS = (
     r"(?<!enum )\b(?:class|struct)\s+(?:\w+\([^()]*(?:\([^()]*\))?\)\s*|[A-Z_]+\s+(?!final))*"
     r"(?:\w+::)*(?P<class>\w+)\s*(?:<[^;{}]*>\s*)?(?:final\s*|sealed\s*)?(?=[:{]|//|/\*)"

@@ -70,8 +70,10 @@ function subsystemPage(name) {
   const subsystem = subsystems.find((each) => each.name === name);
   if (!subsystem) return null;
   const units = unitsOf(subsystem);
+  const top = [el("p.crumbs", link("Progress")), el("h1", name), figures(subsystem.sum)];
+  if (units.length === 1) return [top, functionMap(subsystem.functions), functionTable(subsystem.functions)];
   return [
-    el("p.crumbs", link("Progress")), el("h1", name), figures(subsystem.sum), treemap(units),
+    top, treemap(units),
     table(units, [
       { title: "Class, or range of addresses", key: (row) => row.name,
         cell: (row) => el("a.symbol", { href: row.href }, row.name) },
@@ -190,8 +192,8 @@ function classPage(id) {
     each.fields.length > 0 && [el("h2", "Fields"), table(each.fields, [
       { title: "Offset", number: true, cell: (field) => el("span.symbol", `+${hex(field.offset)}`) },
       { title: "Bytes", number: true, cell: (field) => field.width },
-      { title: "Type", cell: fieldType },
-      { title: "Name", cell: (field) => el("span.symbol", field.name) },
+      { title: "Type", cell: fieldType, ifAny: fieldType },
+      { title: "Name", cell: (field) => el("span.symbol", field.name ?? el("span.quiet", "unnamed")) },
       noteColumn,
     ], { first: FIRST_RESULTS })],
     each.functions.length > 0 && [el("h2", "Functions"), functionTable(each.functions, { first: FIRST_RESULTS })],
