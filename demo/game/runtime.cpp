@@ -28,13 +28,6 @@ NOINLINE void* operator new(size_t size) {
 NOINLINE void operator delete(void* block) noexcept { free(block); }
 NOINLINE void operator delete(void* block, size_t) noexcept { free(block); }
 
-// Every RTTI type descriptor points to this class's vtable.
-class type_info {
-public:
-    virtual ~type_info();
-};
-type_info::~type_info() {}
-
 struct lua_State {
     float stack[32];
     int top;

@@ -5,6 +5,8 @@ from typing import Final, NamedTuple
 import iced_x86 as iced
 from iced_x86 import FlowControl, Mnemonic, OpAccess, OpKind, Register, RegisterExt
 
+from workbench.facts import Access
+
 # Kinds. From BRANCH on they transfer control; from JUMP on they never fall through.
 (
     OTHER, MOVE, LOAD, STORE, STORE_CONSTANT, SET, LEA, ADD, SUBTRACT, COMPARE, PUSH,
@@ -13,7 +15,7 @@ from iced_x86 import FlowControl, Mnemonic, OpAccess, OpKind, Register, Register
 ) = range(25)  # fmt: skip
 
 NO_ACCESS, READ, WRITE, ADDRESS = range(4)
-ACCESS_NAMES: Final = (None, "read", "write", "address")
+ACCESS_NAMES: Final[tuple[Access | None, ...]] = (None, "read", "write", "address")
 INTEGER, FLOAT, DOUBLE, VECTOR = range(4)
 
 # General registers are numbered as in the encoding, whatever their width.

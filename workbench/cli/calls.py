@@ -1,5 +1,7 @@
 """Tables of callers and callees."""
 
+from collections.abc import Sequence
+
 from workbench.cli.output import Row, note, print_table
 from workbench.queries.functions import UNTYPED
 
@@ -7,7 +9,7 @@ COLUMNS = ("address", "size", "how", "class", "name", "at")
 MOST_GUESSES = 10
 
 
-def print_callers(rows: list[Row], title: str | None = None) -> None:
+def print_callers(rows: Sequence[Row], title: str | None = None) -> None:
     """Any call through a slot of the same number may be a caller, and there can be hundreds."""
     guesses = [row for row in rows if row["how"] == UNTYPED]
     shown = [row for row in rows if row["how"] != UNTYPED] + guesses[:MOST_GUESSES]

@@ -12,7 +12,7 @@ _TEXT = re.compile(rb"[ -~]{6}\0|(?:[ -~]\0){6}")
 
 
 def text_areas(found: Found) -> Iterator[range]:
-    """All but code and known tables, whose pointers may spell words. Data may be merged into code."""
+    """All but code and known tables, whose pointers may spell words. Code may hold data."""
     image = found.image
     word = image.pointer_size
     spans = sorted(

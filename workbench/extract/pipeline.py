@@ -63,7 +63,8 @@ def _gather_evidence(program: Program, chunk_starts: Numbers, pointed_to: set[in
     funclets = {function.address for function in program.functions if function.kind == "funclet"}
     trace = follow(code, owner, program.switches, callees, funclets)
     habits = find_habits(image, trace)
-    return Evidence(image, listing, functions, refs, pointed_to, thunks, callees.popped, trace, habits)
+    popped = callees.popped
+    return Evidence(image, listing, functions, refs, pointed_to, thunks, popped, trace, habits)
 
 
 def _completed(program: Program, thunks: Mapping[int, Thunk]) -> Iterator[Function]:

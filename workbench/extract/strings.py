@@ -104,9 +104,8 @@ def _narrow(image: Image, address: int) -> String | None:
             text = raw.decode(encoding)
         except UnicodeDecodeError:
             continue
-        mostly_ascii = _WORD.search(text) and 3 * len(text.encode("ascii", "ignore")) >= 2 * len(
-            raw
-        )
+        plain = len(text.encode("ascii", "ignore"))
+        mostly_ascii = _WORD.search(text) and 3 * plain >= 2 * len(raw)
         if text.translate(_WHITE).isprintable() and (encoding != "cp1252" or mostly_ascii):
             return String(address, len(raw) + 1, text, encoding)
     return None
@@ -174,6 +173,8 @@ def _unreferenced(image: Image, area: range) -> Iterator[String]:
 
 def _is_sentence(string: String) -> bool:
     """Rather than ASCII text with some bytes of the preceding number before it."""
-    return string.size > 8 and string.address % 2 == 0 and (
-        string.encoding == "utf-8" or string.text[:1].isalpha() and " " in string.text
+    return (
+        string.size > 8
+        and string.address % 2 == 0
+        and (string.encoding == "utf-8" or (string.text[:1].isalpha() and " " in string.text))
     )

@@ -128,7 +128,7 @@ def class_page(workspace: Workspace, class_id: int) -> Row:
             }
             for base in bases
         ],
-        "children": sorted({workspace.class_name(child.class_id) for child in children}),
+        "children": sorted({names.class_name(child.class_id) for child in children}),
         "fields": _fields(workspace, class_id, bases),
         "slots": slots_where(workspace, "v.class_id = ?", class_id),
         "methods": [

@@ -98,7 +98,7 @@ def matching_bindings(workspace: Workspace, text: str) -> list[LuaBinding]:
     found = found or [binding for binding in bindings if text.casefold() in binding.name.casefold()]
     if found:
         return found
-    addresses = workspace.names.addresses(text) or [parse_address(text)]
+    addresses = workspace.names.addresses(text) or (parse_address(text),)
     return [b for b in bindings if b.function in addresses or b.table_address in addresses]
 
 

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import Connection, Table, create_engine
 from sqlalchemy.exc import DBAPIError
@@ -46,7 +47,7 @@ def _fill(connection: Connection, found: Found) -> None:
         "backend": found.backend,
         "written_by": __version__,
     }
-    rows = vars(found) | {
+    rows: dict[str, Any] = vars(found) | {
         "meta": list(meta.items()),
         "executable": [(image.data,)],
         "sections": image.sections,

@@ -63,9 +63,10 @@ class Cutter:
         # `mov edi, edi` starts a hot-patchable function, and also pads before a table.
         filler &= ~code.of_kind(ops.NOP) | ~code.having("source", ops.DI) | gap_follows
         # A function may be a lone trap, as clang makes an abstract class's deleting destructor.
-        filler &= ~(code.at(marks.pointed_to) & (code.address % ALIGNMENT == 0)) | code.of_kind(ops.INVALID)
+        called = code.at(marks.pointed_to) & (code.address % ALIGNMENT == 0)
+        filler &= ~called | code.of_kind(ops.INVALID)
         openers = code[~filler | code.at(marks.certain)]
-        self._openers = memoryview(openers.address)  # which bisect searches quicker than numpy
+        self._openers = openers.address.data  # bisect is quicker on a memoryview than on numpy
         self._padded: Numbers = code.end[filler]
         chosen = code[stops]
         self._addresses: list[int] = chosen.address.tolist()

@@ -169,7 +169,7 @@ def _look_like_numbers(values: Numbers) -> Mask:
         return (byte >= 0x20) & (byte < 0x7F)
 
     short = values < 1 << 24
-    return (
+    found: Mask = (
         (np.bitwise_count(values) <= 4)
         | (values & np.where(short, 0xFFF, 0xFFFF) == 0)
         | (values & 0xFFF == 0xFFF)
@@ -177,6 +177,7 @@ def _look_like_numbers(values: Numbers) -> Mask:
         | (short & (low == middle) & (middle == high))
         | (short & is_text(low) & is_text(high) & (middle == 0))
     )
+    return found
 
 
 def _starts_something(image: Image, address: int) -> bool:

@@ -40,7 +40,7 @@ def recover_classes(found: Found, evidence: Evidence, rtti: Rtti) -> None:
     found.vtables = sorted(model.vtables.values())
     found.bases = [base for class_id in sorted(model.bases) for base in model.bases[class_id]]
     found.methods = sorted(model.methods.values())
-    found.classes = [
-        Class(c, name, rtti.mangled.get(c), *model.sizes.get(c, (None, None)), layouts.least[c])
-        for c, name in sorted(model.names.items())
-    ]
+    for class_id, name in sorted(model.names.items()):
+        size, why = model.sizes.get(class_id, (None, None))
+        mangled = rtti.mangled.get(class_id)
+        found.classes.append(Class(class_id, name, mangled, size, why, layouts.least[class_id]))

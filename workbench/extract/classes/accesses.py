@@ -28,18 +28,17 @@ def find_accesses(objects: Objects) -> tuple[list[FieldAccess], list[Observed]]:
     fixed = _GlobalObjects(objects)
     types: dict[tuple[int, int], tuple[int, int] | None] = {}
     accesses, observed = [], []
+    limit = min(LARGEST_OFFSET, image.base)
     for at, function, root, offset, op in trace.accesses:
         key = (function, root)
-        if key in vtable_roots or not -LARGEST_OFFSET < op.displacement < min(
-            LARGEST_OFFSET, image.base
-        ):
+        if key in vtable_roots or not -LARGEST_OFFSET < op.displacement < limit:
             continue
         if root == CONSTANT:
             typed = fixed.at(offset)
         else:
             if key not in types:
                 types[key] = objects.best_type(function, (root, 0))
-            typed = types[key] and (types[key][0], types[key][1] + offset)  # type: ignore[index]
+            typed = (known[0], known[1] + offset) if (known := types[key]) else None
         kind = ops.ACCESS_NAMES[op.access] or "address"
         if typed and 0 <= typed[1] < LARGEST_OFFSET:
             access = FieldAccess(at, function, typed[0], typed[1], op.width or None, kind)
@@ -53,11 +52,11 @@ def find_accesses(objects: Objects) -> tuple[list[FieldAccess], list[Observed]]:
         accesses.append(access)
     for ref in objects.evidence.refs:
         if ref.kind in ("read", "write") and (typed := fixed.at(ref.to)):
-            op = objects.evidence.listing.op_at(ref.at)
-            if op and op.width:
-                access = FieldAccess(ref.at, ref.function, typed[0], typed[1], op.width, ref.kind)
+            direct = objects.evidence.listing.op_at(ref.at)
+            if direct and direct.width:
+                access = FieldAccess(ref.at, ref.function, *typed, direct.width, ref.kind)
                 accesses.append(access)
-                observed.append(Observed(access, op.number, False))
+                observed.append(Observed(access, direct.number, False))
     return accesses, observed
 
 

@@ -1,6 +1,7 @@
 """Each class's bases and their offsets, from RTTI."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from workbench.binary.image import Image
@@ -23,20 +24,24 @@ def add_typed_classes(
     vbtables = _vbtables(model, evidence, stamps)
     for class_id, subobjects in rtti.subobjects.items():
         starts = _virtual_starts(model, evidence.image, class_id, subobjects, vbtables[class_id])
-        model.bases[class_id] = []
-        next_direct = 0
-        for position, base in enumerate(subobjects):
-            start = 0 if base.vbptr < 0 else starts.get((base.vbptr, base.vbtable_entry))
-            offset = None if start is None else start + base.offset
-            direct = position == next_direct
-            next_direct += (1 + base.contained) * direct
-            record = Base(class_id, position, base.class_id, offset, direct, base.vbptr >= 0)
-            model.bases[class_id].append(record)
+        model.bases[class_id] = list(_placed(class_id, subobjects, starts))
     for class_id, bases in model.bases.items():
         for base in bases:
             if base.offset is not None:
                 inherited = [base.offset + at for at in model.vbptrs[base.base_id]]
                 model.vbptrs[class_id].update(inherited)
+
+
+def _placed(
+    class_id: int, subobjects: list[Subobject], virtual_starts: dict[tuple[int, int], int]
+) -> Iterator[Base]:
+    next_direct = 0
+    for position, base in enumerate(subobjects):
+        start = 0 if base.vbptr < 0 else virtual_starts.get((base.vbptr, base.vbtable_entry))
+        offset = None if start is None else start + base.offset
+        direct = position == next_direct
+        next_direct += (1 + base.contained) * direct
+        yield Base(class_id, position, base.class_id, offset, direct, base.vbptr >= 0)
 
 
 class _Candidate(NamedTuple):

@@ -177,8 +177,8 @@ def _place_deleters(
         c for f in first_slots & freeing.keys() for c, size in freeing[f][-1:] if _size(size)
     }
     sizes = {}
-    for function, calls in freeing.items():
-        freed = [size for callee, size in calls if callee in deletes]
+    for function, frees in freeing.items():
+        freed = [size for callee, size in frees if callee in deletes]
         if not freed:
             continue
         if method := model.methods.get(function):
@@ -203,9 +203,8 @@ def _size(value: Value | None) -> int | None:
 
 def _could_be_size(model: Model, evidence: Evidence, class_id: int, size: int) -> bool:
     last_pointer = max((table.offset for table in model.tables_of[class_id]), default=0)
-    return size >= last_pointer + evidence.image.pointer_size and not evidence.image.section_at(
-        size
-    )
+    image = evidence.image
+    return size >= last_pointer + image.pointer_size and not image.section_at(size)
 
 
 def _by_constructors(model: Model, evidence: Evidence) -> list[Made]:

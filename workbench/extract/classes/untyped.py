@@ -72,7 +72,7 @@ def _secondaries(
     A member object's vtable may do the same, but then it has a destructor of its own.
     """
     partners: dict[int, set[tuple[int, int]]] = defaultdict(set)
-    starts_object = set()
+    starts_object: set[int] = set()
     for (_, root), stamps in objects.items():
         firsts = [stamp for stamp in stamps if stamp.offset == 0]
         starts_object.update(stamp.vtable for stamp in firsts)

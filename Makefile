@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+WORKBENCH := $(BIN)/workbench
+BUILT := build/demo
+
+.PHONY: demo index reports test lint
+
+demo: index
+	$(WORKBENCH) query class school::ChemistryLesson
+	$(WORKBENCH) query offset 0x14 --class school::Lesson --writes
+	$(WORKBENCH) query string "locker"
+	$(WORKBENCH) query function LockerPick
+	$(WORKBENCH) verify --quiet
+	$(WORKBENCH) report
+	$(WORKBENCH) engine play lesson --recorded --strict
+	$(WORKBENCH) engine thug boot --game thug2 -o $(BUILT)/thug2.png
+
+index: .venv/installed
+	$(BIN)/python -m demo.build_exe $(BUILT)
+	$(WORKBENCH) analyze $(BUILT)/demo.exe --target demo --backend builtin
+
+# After a change to demo/game or to the engine's claims.
+reports: index
+	$(WORKBENCH) import $(BUILT)/demo.map --replace
+	$(WORKBENCH) verify --quiet
+	$(WORKBENCH) report --summary
+
+test: .venv/installed
+	$(BIN)/python -m pytest --numprocesses auto --dist loadfile $(ARGS)
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+.venv/installed: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	touch $@
