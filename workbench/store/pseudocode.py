@@ -173,12 +173,9 @@ class Store:
 
     def _name_in_search_index(self, place: str) -> str | None:
         row = self._db.execute("SELECT name FROM names WHERE place = ?", (place,)).fetchone()
-        name: str | None
-        if row:
-            (name,) = row
-            return name
-        name = self._name_now(place)
-        self._db.execute("INSERT INTO names VALUES (?, ?)", (place, name))
+        name: str | None = row[0] if row else self._name_now(place)
+        if not row:
+            self._db.execute("INSERT INTO names VALUES (?, ?)", (place, name))
         return name
 
     def _name_now(self, place: str) -> str | None:
