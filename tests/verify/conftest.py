@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from demo.toolchain import GAME, build_executable
+from demo.toolchain import GAME, MACHINE, build_executable, zig
 from tests.support import run_workbench
 from workbench.claims import registry
 from workbench.project import Project
@@ -17,6 +17,12 @@ HERE = Path(__file__).parent
 SOURCES = [GAME / f"{name}.cpp" for name in ("conventions", "runtime", "type_info")]
 
 
+def _more_imports(folder, bits):
+    (folder / "more.def").write_text("LIBRARY ucrtbase.dll\nEXPORTS\nrand\nsrand\n")
+    zig("dlltool", "-m", MACHINE[bits], "-d", "more.def", "-l", "more.lib", folder=folder)
+    return folder / "more.lib"
+
+
 @pytest.fixture(scope="session")
 def built_project(tmp_path_factory):
     """The same program as the targets x86, which is the default, and x64."""
@@ -24,7 +30,8 @@ def built_project(tmp_path_factory):
     run_workbench("-C", root, "init")
     for target, bits in (("x86", 32), ("x64", 64)):
         sources = [*SOURCES, HERE / "programs" / "subjects.cpp"]
-        binary = build_executable(sources, root / "build" / f"{target}.exe", bits)
+        link = ("/fixed", _more_imports(tmp_path_factory.mktemp("imports"), bits))
+        binary = build_executable(sources, root / "build" / f"{target}.exe", bits, (), link)
         run_workbench("-C", root, "--target", target, "analyze", binary, "--backend", "builtin")
         run_workbench("-C", root, "--target", target, "import", binary.with_suffix(".map"))
     (root / "workbench.toml").write_text('format = 1\ndefault_target = "x86"\n')

@@ -143,6 +143,10 @@ def test_the_user_may_model_an_import_or_a_callee(check, target):
         ("Initial", "char*(const char*)", "return a[:1]"),
         ("Scale", "int(int)", "return a ^ 3"),
         ("Scale", "float(float)", "return a * 4"),
+        ("First", "int(const char*)", "return int(bool(a))"),
+        ("First", "int(const wchar_t*)", "return 2 * bool(a)"),
+        ("First", "int(const int numbers[2])", "return a[0] | 3"),
+        ("Clear", "char*(char buffer[8])", "a[1] = 0; return a"),
         ("Weekday", "int(int)", "return [10, 21, 3, 15, 33][a] if 0 <= a < 5 else -1"),
     ],
 )  # fmt: skip
@@ -150,6 +154,31 @@ def test_wide_text_the_heap_overloads_and_switches(check, target, name, signatur
     outcome = check(claim(name, signature, body), target=target, cases=300)
     assert outcome.status == "verified", outcome
     assert outcome.blocks_reached == outcome.blocks
+
+
+@each_target
+def test_rand_runs_on_a_seed_that_python_keeps(check, target):
+    generator = (
+        "SEED = 1\n"
+        "def rand():\n"
+        "    global SEED\n"
+        "    SEED = (SEED * 214013 + 2531011) % 2**32\n"
+        "    return SEED >> 16 & 0x7FFF\n"
+    )
+
+    def roll(name, body, options="globals={'SEED': ('rand', 'unsigned')}"):
+        return check(generator + claim(name, "int()", body, options, ""), target=target, cases=200)
+
+    assert roll("RollTwice", "return rand() % 6 + rand() % 6 + 2").status == "verified"
+    assert roll("RollTwice", "return rand() % 11 + 2").status == "mismatch"
+    assert "whose seed needs a home" in roll("RollTwice", "return 7", "").detail
+    # Microsoft's well-known sequence starts 41, 18467.
+    assert roll("SecondRandom", "return 0").differences[0] == ("result", "18467", "0")
+
+
+def test_a_mismatch_shows_a_mangled_name_with_another_convention(check):
+    assert "it is int __fastcall Flip(int)" in check(claim("Flip", "int(int)", "return ~a")).detail
+    assert "mangled" not in check(claim("Flip", "int __fastcall(int)", "return a")).detail
 
 
 def test_narrow_inputs_show_in_the_share_of_blocks(check):
@@ -184,6 +213,18 @@ def test_a_method_of_a_second_base_gets_its_adjusted_this(check, target):
     body = "return self.letters ^ self.colour"
     source = tile(target, "Tile::Letters", "int __thiscall(Tile* this)", "self", body)
     assert check(source, "Tile::Letters", target, cases=200).status == "verified"
+
+
+@each_target
+@pytest.mark.parametrize("signature", ["int __thiscall()", "int(void) const"])
+def test_a_method_may_leave_this_out(check, target, signature):
+    source = tile(target, "Tile::Letters", signature, "self", "return self.letters ^ self.colour")
+    assert check(source, "Tile::Letters", target, cases=200).status == "verified"
+
+
+def test_a_claimed_class_picks_an_overload(check):
+    source = tile("x86", "First", "int(const Tile&)", "tile", "return tile.colour ^ 4")
+    assert check(source, "First", cases=200).status == "verified"
 
 
 def test_an_undeclared_field_can_be_neither_read_nor_written(check):

@@ -83,6 +83,16 @@ def test_a_header_that_does_not_compile_spoils_no_other(verify, tmp_path):
     assert "broken.hpp" not in verify(HEADER, "--cxxflag=-DHAVE_SDK")
 
 
+@pytest.mark.parametrize("target", ["x86", "x64"])
+def test_windows_and_library_headers_need_no_sdk(verify, target):
+    text = "#include <windows.h>\n#include <cstring>\n#include <string>\n" + HEADER
+    text = text.replace("int id", "LONG id").replace("Tile* next = nullptr", "std::string next[1]")
+    rows = verify(text, "--target", target)
+    assert rows["Shape"]["detail"].startswith("agrees in bases, size, 2 fields")
+    assert rows["Tile"]["status"] == "ok"
+    assert "order of 6 slots; size and offsets are not checked" in rows["Tile"]["detail"]
+
+
 def test_generated_skeletons_agree(built_project, tmp_path):
     run_workbench("-C", built_project, "skeletons", "-o", tmp_path)
     rows = json_rows("-C", built_project, "verify", "--headers", tmp_path)

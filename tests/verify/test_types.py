@@ -82,7 +82,18 @@ def test_string_models_agree_with_the_c_library(machine, left, right, count):
     assert sign(model("_stricmp", a, b)) == sign(library.strcasecmp(left, right))
     assert sign(model("_strnicmp", a, b, count)) == sign(library.strncasecmp(left, right, size))
     assert model("atoi", left) == library.atoi(left)
-    for name, theirs in (("strstr", right), ("strchr", 97), ("strrchr", 97), ("strchr", 0)):
+    for name in ("strspn", "strcspn"):
+        assert model(name, left, right) == getattr(library, name)(left, right)
+    library.atof.restype = ctypes.c_double
+    assert model("atof", left + b"." + right) == library.atof(left + b"." + right)
+    searches = (
+        ("strstr", right),
+        ("strpbrk", right),
+        ("strchr", 97),
+        ("strrchr", 97),
+        ("strchr", 0),
+    )
+    for name, theirs in searches:
         function = getattr(library, name)
         function.restype = ctypes.c_char_p
         found = model(name, a, theirs)
@@ -91,3 +102,6 @@ def test_string_models_agree_with_the_c_library(machine, left, right, count):
     library.strncpy(copy, right, size)
     model("strncpy", a, b, count)
     assert machine.read(a, 32) == copy.raw
+    machine.store(a, left + b"\0")
+    model("strncat", a, b, count)
+    assert machine.read_text(a) == left + right[:count]

@@ -10,16 +10,8 @@ from workbench.binary.demangle import demangle
 from workbench.claims import Claim
 from workbench.errors import WorkbenchError
 from workbench.facts import Base, Class, Function, LuaBinding, VTable
-from workbench.verify.ctype import (
-    BadClaim,
-    Member,
-    Scalar,
-    Signature,
-    Struct,
-    TypeReader,
-    spelling,
-    split_outside_brackets,
-)
+from workbench.verify.ctype import BadClaim, Member, Signature, Struct, TypeReader, spelling
+from workbench.verify.declarations import declares, full_signature
 from workbench.workspace import Workspace, unknown
 
 if TYPE_CHECKING:
@@ -81,6 +73,9 @@ class Catalogue:
         return (
             Function(address, 0) if any(0 <= address - s.address < s.size for s in code) else None
         )
+
+    def signature(self, claim: Claim) -> Signature:
+        return self.types.signature(full_signature(claim))
 
     def overload(self, name: str, functions: list[Function], signature: Signature) -> Function:
         """The function whose mangled name agrees with the signature."""
@@ -178,23 +173,13 @@ class Catalogue:
         return (found and found.offset) or 0
 
     def _fits(self, address: int, signature: Signature) -> bool:
-        wanted = [type_ for _, type_ in signature.parameters[signature.is_member :]]
-        for text in self._declarations(address):
-            listed = re.search(r"\((.*)\)[^)]*$", text)
-            theirs = [] if not listed or listed[1] == "void" else split_outside_brackets(listed[1])
-            types = [self.types.scalar(each) for each in theirs]
-            if len(types) == len(wanted) and all(
-                a.code == b.code for a, b in zip(types, wanted, strict=True)
-                if a and isinstance(b, Scalar)
-            ):  # fmt: skip
-                return True
-        return False
+        return any(declares(text, signature, self.types) for text in self.declarations(address))
 
-    def _declarations(self, address: int) -> list[str]:
+    def declarations(self, address: int) -> list[str]:
         return [text for entry in self.names.all_at(address) if (text := demangle(entry.symbol))]
 
     def _ambiguity(self, name: str, addresses: list[int]) -> str:
-        choices = [next(iter(self._declarations(a)), hex(a)) for a in addresses[:MOST_SUGGESTED]]
+        choices = [next(iter(self.declarations(a)), hex(a)) for a in addresses[:MOST_SUGGESTED]]
         advice = f"claim it as {name}(TYPES), by its mangled name or by its address"
         return f"{name} is ambiguous ({'; '.join(choices)}): {advice}"
 

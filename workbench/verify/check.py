@@ -90,7 +90,7 @@ class Verifier:
             return outcome
         from workbench.verify.behaviour.search import check_behaviour
 
-        signature = catalogue.types.signature(str(claim.signature))
+        signature = catalogue.signature(claim)
         function = catalogue.overload(claim.name, functions, signature)
         outcome.address = function.address
         return check_behaviour(

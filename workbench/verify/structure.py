@@ -86,7 +86,8 @@ def check_shape(catalogue: Catalogue, known: Class, shape: Shape, outcome: Outco
     for offset, table in shape.tables.items():
         outcome.differences += check.table(offset, table)
     outcome.status = "mismatch" if outcome.differences else "ok"
-    parts = [f"agrees in {', '.join(check.confirmed)}"] * bool(check.confirmed)
+    agrees = "otherwise agrees" if outcome.differences else "agrees"
+    parts = [f"{agrees} in {', '.join(check.confirmed)}"] * bool(check.confirmed)
     parts += [f"no evidence for {', '.join(check.unconfirmed)}"] * bool(check.unconfirmed)
     outcome.detail = "; ".join(parts)
     return outcome

@@ -55,6 +55,17 @@ NOINLINE int Weekday(int day) {
 }
 NOINLINE int Scale(int n) { return n ^ 3; }
 NOINLINE float Scale(float x) { return x * 4; }
+NOINLINE int First(const char* text) { return text[0] != 0; }
+NOINLINE int First(const wchar_t* text) { return text[0] ? 2 : 0; }
+NOINLINE int First(const int* numbers) { return numbers[0] | 3; }
+NOINLINE int First(const Tile& tile) { return tile.colour ^ 4; }
+NOINLINE char* Clear(char* buffer) { buffer[1] = 0; return buffer; }
+NOINLINE int __fastcall Flip(int n) { return ~n; }
+
+extern "C" __declspec(dllimport) int rand();
+extern "C" __declspec(dllimport) void srand(unsigned seed);
+NOINLINE int RollTwice() { return rand() % 6 + rand() % 6 + 2; }
+NOINLINE int SecondRandom() { srand(1); rand(); return rand(); }
 
 Shape::~Shape() { g_counter = id; }
 int Shape::Corners() const { return id + 1; }

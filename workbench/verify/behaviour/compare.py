@@ -98,6 +98,8 @@ class Comparer:
         if ours is None or not address:
             if ours is not None or address:
                 yield self._difference(type_, ours, data, path)
+        elif any(p.value is ours and p.address == address for p in self.placed):
+            return  # What it holds is compared where it was passed.
         elif isinstance(type_, Text):
             try:
                 same = encoded_text(type_, ours) == self.machine.read_text(address, 1 + type_.wide)
@@ -108,8 +110,6 @@ class Comparer:
         else:
             mine = [p for p in self.placed if p.value is ours]
             theirs = next((p for p in self.placed if p.address == address), None)
-            if any(p.address == address for p in mine):
-                return
             if mine or (theirs and type(ours) is type(theirs.value)):
                 new = "another object"
                 yield Difference(

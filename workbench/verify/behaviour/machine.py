@@ -69,6 +69,7 @@ class Machine:
         self.arena = home + 4 * MEGABYTE
         self.heap = range(home + 16 * MEGABYTE, home + 32 * MEGABYTE)
         self.thread = home + 34 * MEGABYTE
+        self.random_seed: int | None = None  # where `rand` keeps it, if the claim declares it
         self.nowhere = home + 48 * MEGABYTE
         self._code = self._next_code = home + 36 * MEGABYTE
         self._stubs = home + 38 * MEGABYTE
@@ -283,5 +284,6 @@ class Machine:
         if model := self.models.get(address):
             return model()
         if imported := self.imports.get(address):
-            raise Fault(f"calls {imported.name} of {imported.dll}, which is not modelled")
+            call = f"calls {imported.name} of {imported.dll}"
+            raise Fault(f"{call}, which is not modelled: add it to the claim's `models`")
         raise Endless(f"does not return within {INSTRUCTION_LIMIT:,} instructions")

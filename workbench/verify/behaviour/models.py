@@ -7,6 +7,7 @@ from typing import Any
 
 from workbench.verify.behaviour import abi
 from workbench.verify.behaviour.machine import HALT, Fault, Machine
+from workbench.verify.behaviour.maths import MATHS
 from workbench.verify.behaviour.runtime import MODELS, Model
 from workbench.verify.behaviour.values import decode, encoded, encoded_text, rounded, write_back
 from workbench.verify.ctype import (
@@ -34,7 +35,7 @@ class Models:
         self._return_x87 = machine.add_code(abi.absolute(b"\xdd", 0, self._scratch) + RETURN)  # fld
         self._pop_x87 = machine.add_code(abi.absolute(b"\xdd", 3, self._scratch) + HALT)  # fstp
         for stub, imported in machine.imports.items():
-            if model := MODELS.get(imported.name):
+            if model := MODELS.get(imported.name) or MATHS.get(imported.name):
                 self._install(stub, imported.name, model)
 
     def supply(self, name: str, address: int, text: str, function: Callable[..., Any]) -> None:

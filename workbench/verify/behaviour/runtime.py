@@ -1,6 +1,5 @@
-"""Models of the C runtime's common functions, in the "C" locale."""
+"""Models of the C runtime's memory, text and character functions, in the "C" locale."""
 
-import math
 import re
 import string
 from collections.abc import Callable
@@ -62,6 +61,43 @@ def _atoi(_machine: Machine, text: bytes) -> int:
     return min(max(int(number[1]), -(1 << 31)), (1 << 31) - 1) if number else 0
 
 
+def _atof(_machine: Machine, text: bytes) -> float:
+    number = re.match(rb"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)", text)
+    return float(number[1]) if number else 0.0
+
+
+def _span(text: bytes, members: bytes, inside: bool) -> int:
+    return next((n for n, byte in enumerate(text) if (byte in members) != inside), len(text))
+
+
+def _first_of(machine: Machine, start: int, members: bytes) -> int:
+    text = machine.read_text(start)
+    length = _span(text, members, False)
+    return start + length if length < len(text) else 0
+
+
+def _append_some(machine: Machine, to: int, source: int, count: int) -> int:
+    return _put(
+        machine, to, machine.read_text(source, 1, count) + b"\0", len(machine.read_text(to))
+    )
+
+
+def _seed_address(machine: Machine) -> int:
+    if machine.random_seed is None:
+        raise Fault("uses rand, whose seed needs a home: globals={'SEED': ('rand', 'unsigned')}")
+    return machine.random_seed
+
+
+def _srand(machine: Machine, seed: int) -> None:
+    machine.write(_seed_address(machine), seed.to_bytes(4, "little"))
+
+
+def _rand(machine: Machine) -> int:
+    seed = int.from_bytes(machine.read(_seed_address(machine), 4), "little")
+    _srand(machine, seed := (seed * 214013 + 2531011) & 0xFFFFFFFF)
+    return seed >> 16 & 0x7FFF
+
+
 def _realloc(machine: Machine, old: int, size: int) -> int:
     kept = machine.read(old, min(machine.allocations.get(old, size), size)) if old else b""
     return _put(machine, machine.allocate(size), kept)
@@ -69,33 +105,6 @@ def _realloc(machine: Machine, old: int, size: int) -> int:
 
 def _wide(machine: Machine, address: int) -> list[int]:
     return list(memoryview(machine.read_text(address, 2)).cast("H"))
-
-
-def _log(function: Callable[[float], float]) -> Callable[[float], float]:
-    return lambda x: function(x) if x else -math.inf
-
-
-def _whole(function: Callable[[float], int]) -> Callable[[float], float]:
-    return lambda x: math.copysign(function(x), x) if math.isfinite(x) else x
-
-
-def _pow(x: float, y: float) -> float:
-    try:
-        return math.pow(x, y) if x or y >= 0 else math.inf
-    except OverflowError:
-        return -math.inf if x < 0 and y % 2 == 1 else math.inf
-
-
-def _as_c(function: Callable[..., float]) -> Callable[..., float]:
-    def call(_machine: Machine, *numbers: float) -> float:
-        try:
-            return function(*numbers)
-        except ValueError:
-            return math.nan
-        except OverflowError:
-            return math.inf
-
-    return call
 
 
 _COPY = Model("void*(void*, void*, size_t)", lambda m, to, at, n: _put(m, to, m.read(at, n)))
@@ -117,6 +126,13 @@ MODELS = {
     "strcat": Model(
         "void*(void*, const char*)", lambda m, to, s: _put(m, to, s + b"\0", len(m.read_text(to)))
     ),
+    "strncat": Model("void*(void*, void*, size_t)", _append_some),
+    "strspn": Model("size_t(const char*, const char*)", lambda m, s, t: _span(s, t, True)),
+    "strcspn": Model("size_t(const char*, const char*)", lambda m, s, t: _span(s, t, False)),
+    "strpbrk": Model("void*(void*, const char*)", _first_of),
+    "_strlwr": Model("void*(void*)", lambda m, s: _put(m, s, m.read_text(s).lower())),
+    "_strupr": Model("void*(void*)", lambda m, s: _put(m, s, m.read_text(s).upper())),
+    "atof": Model("double(const char*)", _atof),
     "strcpy_s": Model(
         "int(void*, size_t, const char*)", lambda m, to, n, s: _copy_checked(m, to, n, s + b"\0")
     ),
@@ -126,8 +142,6 @@ MODELS = {
         lambda m, to, room, at, n: _copy_checked(m, to, room, m.read(at, n)),
     ),
     "_strdup": Model("char*(const char*)", lambda m, text: text),
-    "_isnan": Model("int(double)", lambda m, x: math.isnan(x)),
-    "_finite": Model("int(double)", lambda m, x: math.isfinite(x)),
     "strcmp": Model(_TWO_TEXTS, lambda m, a, b: _order(a, b)),
     "strncmp": Model(
         _TWO_COUNTED, lambda m, a, b, n: _order(m.read_text(a, 1, n), m.read_text(b, 1, n))
@@ -142,6 +156,9 @@ MODELS = {
     ),
     "strstr": Model("void*(void*, const char*)", lambda m, s, t: _found(s, m.read_text(s).find(t))),
     "wcslen": Model("size_t(void*)", lambda m, s: len(_wide(m, s))),
+    "wcscpy": Model(
+        "void*(void*, void*)", lambda m, to, s: _put(m, to, m.read_text(s, 2) + b"\0\0")
+    ),
     "wcscmp": Model("int(void*, void*)", lambda m, a, b: _order(_wide(m, a), _wide(m, b))),
     "toupper": Model("int(int)", lambda m, c: c - 32 if 97 <= c <= 122 else c),
     "tolower": Model("int(int)", lambda m, c: c + 32 if 65 <= c <= 90 else c),
@@ -149,15 +166,16 @@ MODELS = {
     "calloc": Model("void*(size_t, size_t)", lambda m, a, b: _fill(m, m.allocate(a * b), 0, a * b)),
     "realloc": Model("void*(void*, size_t)", _realloc),
     "free": _FREE,
-    "_ftol": Model(
-        "long long(double)", lambda m, x: int(x) if abs(x) < 1 << 63 else 1 << 63, "x87"
-    ),
+    "rand": Model("int()", _rand),
+    "srand": Model("void(unsigned)", _srand),
 }
+MODELS["_strcmpi"] = MODELS["_stricmp"]
 MODELS |= dict.fromkeys(("atoi", "atol"), Model("int(const char*)", _atoi))
 MODELS |= dict.fromkeys(("abs", "labs"), Model("int(int)", lambda m, number: abs(number)))
 # operator new and delete, single and array, x86 and x64
 MODELS |= {f"??{op}@{tail}": _ALLOCATE for op in ("2", "_U") for tail in ("YAPAXI@Z", "YAPEAX_K@Z")}
-MODELS |= {f"??{op}@{tail}": _FREE for op in ("3", "_V") for tail in ("YAXPAX@Z", "YAXPEAX@Z")}
+_DELETES = ("YAXPAX@Z", "YAXPEAX@Z", "YAXPAXI@Z", "YAXPEAX_K@Z")
+MODELS |= {f"??{op}@{tail}": _FREE for op in ("3", "_V") for tail in _DELETES}
 
 # The runtime returns the character's class bits, not 1.
 _UPPER, _LOWER, _DIGIT, _SPACE, _PUNCTUATION, _HEX = 1, 2, 4, 8, 0x10, 0x80
@@ -186,29 +204,3 @@ MODELS |= {
     "isalpha": _classifier(_UPPER | _LOWER),
     "isalnum": _classifier(_UPPER | _LOWER | _DIGIT),
 }
-
-_OF_ONE: dict[str, Callable[..., float]] = {
-    name: getattr(math, name)
-    for name in ("sqrt", "sin", "cos", "tan", "asin", "acos", "atan", "exp", "fabs")
-}
-_OF_ONE |= {"log": _log(math.log), "log10": _log(math.log10)}
-_OF_ONE |= {"floor": _whole(math.floor), "ceil": _whole(math.ceil), "trunc": _whole(math.trunc)}
-_OF_TWO: dict[str, Callable[..., float]] = {"atan2": math.atan2, "fmod": math.fmod, "pow": _pow}
-_OF_TWO |= {"hypot": math.hypot, "_hypot": math.hypot, "copysign": math.copysign}
-
-
-def _math_models(name: str, function: Callable[..., float], count: int) -> dict[str, Model]:
-    double, single = (f"{kind}({', '.join([kind] * count)})" for kind in ("double", "float"))
-    call = _as_c(function)
-    return {
-        name: Model(double, call),
-        f"{name}f": Model(single, call),
-        f"_CI{name}": Model(double, call, "x87"),
-        f"_libm_sse2_{name}_precise": Model(double, call, "sse"),
-        f"__libm_sse2_{name}": Model(double, call, "sse"),
-    }
-
-
-for _count, _functions in ((1, _OF_ONE), (2, _OF_TWO)):
-    for _name, _function in _functions.items():
-        MODELS |= _math_models(_name, _function, _count)

@@ -25,6 +25,8 @@ EMPTY_FUNCTION = 3  # bytes of `ret N`
 MOST_FAULTS = 300
 MOST_DRAWS_PER_CASE = 50
 MOST_DIFFERENCES = 12
+RANDOM_SEED = 0xF10  # a spare word of the thread block
+STACK_COOKIES = (0xBB40E64E, 0x2B992DDFA232)  # as MSVC's linker leaves them, for x86 and x64
 
 
 def check_behaviour(
@@ -61,9 +63,18 @@ def check_behaviour(
             notes[0] += f", and {_share(theirs, reached)} of what it called"
         notes += [f"within {claim.tolerance:g}"] * bool(claim.tolerance)
         notes += [f"modelled: {', '.join(claim.models)}"] * bool(claim.models)
+    else:
+        notes += _other_convention(catalogue, function, signature)
     fixed = {name for at in (address, *called) for name in _undeclared(catalogue, at, trial)}
     notes += [f"left at their initial values: {', '.join(sorted(fixed))}"] * bool(fixed)
     return replace(outcome, detail="; ".join(notes))
+
+
+def _other_convention(catalogue: Catalogue, function: Function, signature: Signature) -> list[str]:
+    declared = catalogue.declarations(function.address) if catalogue.index.bits == 32 else []
+    if any(f"__{signature.convention} " in text for text in declared):
+        return []
+    return [f"by its mangled name it is {text}" for text in declared[:1]]
 
 
 def _share(blocks: set[int], reached: set[int]) -> str:
@@ -81,13 +92,14 @@ def prepare(catalogue: Catalogue, claim: Claim, signature: Signature, function: 
     cells = {imported.name: cell for cell, imported in catalogue.image.imports.items()}
     for name, text, model in _pairs(claim.models, "models as {'rand': ('int()', function)}"):
         models.supply(name, cells.get(name) or catalogue.address(name), text, model)
-    globals_ = [
-        Global(path, catalogue.types.stored(str(text)), catalogue.address(name))
-        for path, name, text in _pairs(claim.globals, "globals as {'step': ('gStep', 'float')}")
-    ]
-    for each in globals_:
-        if not catalogue.image.section_at(each.address + each.type.size - 1):
-            raise BadClaim(f"globals: {each.path} runs past the end of the executable's data")
+    globals_ = []
+    for path, name, text in _pairs(claim.globals, "globals as {'step': ('gStep', 'float')}"):
+        type_ = catalogue.types.stored(str(text))
+        if name == "rand" and name in cells and type_.size == 4:
+            address = machine.random_seed = machine.thread + RANDOM_SEED
+        elif not catalogue.image.section_at((address := catalogue.address(name)) + type_.size - 1):
+            raise BadClaim(f"globals: {path} runs past the end of the executable's data")
+        globals_.append(Global(path, type_, address))
     offset = _this_offset(catalogue, signature, function)
     return Trial(machine, claim, signature, function.address, offset, globals_, catalogue.names.at)
 
@@ -122,7 +134,8 @@ def _undeclared(catalogue: Catalogue, function: int, trial: Trial) -> Iterator[s
     changed = "SELECT address FROM globals WHERE writes"
     clause = f"WHERE function = ? AND kind = 'read' AND \"to\" IN ({changed})"
     for ref in catalogue.index.select(Ref, clause, function):
-        if not any(0 <= ref.to - each.address < each.type.size for each in trial.globals):
+        declared = any(0 <= ref.to - each.address < each.type.size for each in trial.globals)
+        if not declared and catalogue.image.pointer(ref.to) not in STACK_COOKIES:
             yield catalogue.names.at(ref.to) or hex(ref.to)
 
 

@@ -27,6 +27,7 @@ CLASS = (
     r"(?<!enum )\b(?:class|struct)\s+(?:\w+\([^()]*(?:\([^()]*\))?\)\s*|[A-Z_]+\s+(?!final))*"
     r"(?:\w+::)*(?P<class>\w+)\s*(?:<[^;{}]*>\s*)?(?:final\s*|sealed\s*)?(?=[:{]|//|/\*)"
 )
+UNSIZED = "size and offsets are not checked, as they depend on Microsoft's C++ library"
 FILLER = re.compile(r"_gap::(?:Before|After)\d+$")
 LANDMARK = re.compile(rf"{MARK}|//[^\n]*|/\*.*?\*/|{CLASS}|(?P<function>~?\w+)\s*\(", re.S)
 
@@ -100,7 +101,9 @@ class _Headers:
             outcome = Outcome(record.name, "header", shown_path(where.file), where.line)
             try:
                 if known := self._original(record):
-                    yield check_shape(self.catalogue, known, self._shape(record, known), outcome)
+                    check_shape(self.catalogue, known, self._shape(record, known), outcome)
+                    outcome.detail += f"; {UNSIZED}" * record.foreign
+                    yield outcome
                 elif record.vtable_pointers and not FILLER.search(record.name):
                     outcome.status, outcome.detail = "not verified", "no such class in the index"
                     yield outcome
@@ -133,7 +136,11 @@ class _Headers:
     def _shape(self, record: Record, known: Class) -> Shape:
         fields = [ShapeField(f.name, f.offset, self._type(f.type)) for f in record.fields]
         shape = Shape(self._bases(record, known), (), record.size, fields)
+        if record.foreign:
+            shape.size, shape.fields = None, ()
         for offset, entries in record.vtables.items():
+            if offset and record.foreign:
+                continue
             virtuals = [
                 Virtual(name, parameters, self._address(owner, name))
                 for owner, name, parameters in entries

@@ -11,6 +11,8 @@ PROBE = "workbench_probe"
 
 _LAYOUT_LINE = re.compile(r" *(\d+)(:\S+)? \| ( *)(.*?)(?: \(empty\))?")
 _BASE = re.compile(r"(?:class|struct|__interface) (.*) \((?:primary )?(virtual )?base\)")
+_HELD = re.compile(r"(?:const )?(?:class |struct )?(.*?[\w>])(?:\[\d+\])* (?:\w+|\(.*base\))")
+_LIBRARY_CLASS = re.compile(r"std::(?!\w+_t$|byte$)")
 _VTABLE = re.compile(r"^VFTable for '(.*)' \(\d+ entr\w+\)\.\n((?:.+\n)*)", re.M)
 _METHOD = re.compile(r"::(~?\w+|operator\b ?(?:\(\)|[^(]+))(?:<[^(]*>)?\(")
 
@@ -37,19 +39,26 @@ class Record:
     # Each one's offset, with the subobjects that hold it from the innermost outward.
     vtable_pointers: dict[int, list[str]] = field(default_factory=dict)
     vtables: dict[int, list[Entry]] = field(default_factory=dict)
+    # It holds a class of a C++ library other than Microsoft's, so its offsets mean nothing.
+    foreign: bool = False
 
     @property
     def own_name(self) -> str:
         return split_scope(self.name)[1].partition("<")[0]
 
 
-def read_layouts(dump: str) -> Iterator[Record]:
+def read_layouts(dump: str, foreign_library: bool) -> Iterator[Record]:
+    foreign: set[str] = set()
     for block in dump.split("*** Dumping AST Record Layout")[1:]:
         lines = [found for line in block.splitlines() if (found := _LAYOUT_LINE.fullmatch(line))]
         size = re.search(r"\[sizeof=(\d+)", block)
         if lines and size:
             record = Record(re.sub(r"^\w+ ", "", lines[0][4]), int(size[1]))
             _read_members(record, lines[1:])
+            held = (_HELD.fullmatch(line[4]) for line in lines[1:] if foreign_library)
+            if any(each and (_LIBRARY_CLASS.match(each[1]) or each[1] in foreign) for each in held):
+                record.foreign = True
+                foreign.add(record.name)
             yield record
 
 
