@@ -1,6 +1,7 @@
 """One stored name, and the place in the executable that it belongs to."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 from workbench.addresses import parse_address, parse_offset
@@ -70,7 +71,7 @@ class Entry(NamedTuple):
 
 
 def checked_name(name: str) -> str:
-    name = name.replace("\N{NO-BREAK SPACE}", " ").strip()
+    name = unicodedata.normalize("NFC", name).replace("\N{NO-BREAK SPACE}", " ").strip()
     if len(name) > LONGEST_NAME:
         raise WorkbenchError(f"a name may have {LONGEST_NAME} characters, not {len(name):,}")
     if not name.isprintable():

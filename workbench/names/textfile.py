@@ -1,10 +1,12 @@
 """Text files as editors, PowerShell and spreadsheets save them."""
 
+import unicodedata
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
 
 SIZE_LIMIT = 256 << 20
+SPREADSHEETS = (".xls", ".xlsx", ".ods", ".numbers")
 CONFLICT_MARKERS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
 
 
@@ -16,8 +18,10 @@ def read_text(path: Path) -> str:
         raise WorkbenchError(f"{path}: larger than the limit of {SIZE_LIMIT >> 20} MB")
     text = decode(path.read_bytes())
     if "\0" in text:
-        raise WorkbenchError(f"{path}: not a text file")
-    return text
+        advice = "; save the sheet as CSV" if path.suffix.lower() in SPREADSHEETS else ""
+        raise WorkbenchError(f"{path}: not a text file{advice}")
+    # macOS may save an accent apart from its letter.
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
 def decode(data: bytes) -> str:

@@ -10,6 +10,7 @@ from workbench.names.entry import Entry, split_scope
 from workbench.progress.grouping import Grouping
 from workbench.progress.recreations import Recreation, Recreations, Stray
 from workbench.progress.tiers import Scored, Tally, Tier
+from workbench.verify.record import Pass
 from workbench.workspace import Workspace
 
 THUNKS = "thunks"
@@ -31,6 +32,7 @@ class Progress:
     left_out_bytes: Counter[str]
     strays: list[Stray]
     class_names: dict[int, str]
+    passes: dict[int, Pass]  # by the function's address
 
     @cached_property
     def total(self) -> Tally:
@@ -67,6 +69,7 @@ def measure(workspace: Workspace) -> Progress:
         left_out_bytes=Counter(),
         strays=recreations.strays,
         class_names=grouping.class_names,
+        passes=recreations.verified,
     )
     rows = index.rows("SELECT address, size, kind, library FROM functions ORDER BY address")
     for address, size, kind, library in rows:

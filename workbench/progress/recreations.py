@@ -12,7 +12,7 @@ from workbench.progress.libraries import library_names
 from workbench.verify.catalogue import Catalogue, UnknownName
 from workbench.verify.collect import collect_claims, source_folders
 from workbench.verify.ctype import BadClaim
-from workbench.verify.record import valid_passes
+from workbench.verify.record import Pass, valid_passes
 from workbench.workspace import Workspace
 
 # A recreation that does nothing is a stub, unless the original is too short to do more.
@@ -49,7 +49,7 @@ class Recreations:
         self._thunks = {address: target for address, _, target in rows if target in self._sizes}
         self._libraries = library_names(workspace.index)
         self.of: dict[int, Recreation] = {}
-        self.verified: set[int] = set()
+        self.verified: dict[int, Pass] = {}
         self.library: set[int] = set()
         self.strays: list[Stray] = []
         folders = source_folders(workspace.project)
@@ -61,7 +61,7 @@ class Recreations:
         target, index = self._workspace.target, self._workspace.index
         claims = [claim for claim in everyone if claim.is_for(target.name)]
         catalogue = _QuickCatalogue(self._workspace, claims)
-        passes = {(p.name, p.address) for p in valid_passes(target.folder, index.sha256, claims)}
+        passes = {(p.name, p.address): p for p in valid_passes(target.folder, index.sha256, claims)}
         files = {file: self._relative(Path(file)) for file in {claim.file for claim in claims}}
         for claim in (claim for claim in claims if claim.kind != "class"):
             try:
@@ -70,14 +70,13 @@ class Recreations:
                 self.strays.append(Stray(files[claim.file], claim.name, str(error)))
                 continue
             real = self._thunks.get(address, address)
-            passed = not claim.stub and not passes.isdisjoint(
-                (claim.name, each) for each in (address, real)
-            )
+            recorded = passes.get((claim.name, address)) or passes.get((claim.name, real))
+            passed = None if claim.stub else recorded
             idle = _does_nothing(claim.subject) and self._sizes[real] > LARGEST_EMPTY_FUNCTION
             stub = claim.stub or (idle and not passed)
             self._add(real, Recreation(files[claim.file], claim.name, stub))
             if passed:
-                self.verified.add(real)
+                self.verified[real] = passed
 
     def _claimed(self, catalogue: Catalogue, claim: Claim) -> int:
         if claim.kind == "script":
@@ -92,7 +91,7 @@ class Recreations:
                 raise UnknownName("several tables bind this name; claim it as TABLE.NAME")
             if not claim.signature:
                 raise UnknownName("several functions have this name; claim it as NAME(TYPES)")
-            signature = catalogue.types.signature(str(claim.signature))
+            signature = catalogue.signature(claim)
             return catalogue.overload(
                 claim.name, catalogue.functions(claim.name), signature
             ).address

@@ -15,7 +15,7 @@ MEANING = {
     Tier.NAMED: "it has a name",
     Tier.DOCUMENTED: "it has a name and a note",
     Tier.RECREATED: "source claims it, and is no stub",
-    Tier.VERIFIED: "that source agreed with the emulated original",
+    Tier.VERIFIED: "its recreation agreed with the emulated original",
 }
 
 
@@ -54,12 +54,14 @@ def name_sources(progress: Progress) -> list[tuple[str, int]]:
 def progress_page(progress: Progress, templates: Templates) -> str:
     in_classes = [each for each in progress.functions if each.scope]
     classes = grouped(in_classes, lambda each: (each.scope, each.class_id or 0))
+    verified = [each.address for each in progress.functions if each.tier is Tier.VERIFIED]
     return templates.render(
         "reports/progress.md.j2",
         progress=progress,
         total=progress.total,
         meaning=MEANING,
         left_out=left_out(progress),
+        passes=[progress.passes[address] for address in verified],
         stubs=sum(each.stub for each in progress.functions),
         sources=name_sources(progress),
         subsystems=[(name, Tally(each)) for name, each in progress.subsystems.items()],
