@@ -10,7 +10,7 @@ demo: index
 	$(WORKBENCH) query offset 0x14 --class school::Lesson --writes
 	$(WORKBENCH) query string "locker"
 	$(WORKBENCH) query function LockerPick
-	$(WORKBENCH) verify --quiet
+	$(WORKBENCH) verify
 	$(WORKBENCH) report
 	$(WORKBENCH) engine play lesson --recorded --strict
 	$(WORKBENCH) engine thug boot --game thug2 -o $(BUILT)/thug2.png
@@ -22,7 +22,7 @@ index: .venv/installed
 # After a change to demo/game or to the engine's claims.
 reports: index
 	$(WORKBENCH) import $(BUILT)/demo.map --replace
-	$(WORKBENCH) verify --quiet
+	$(WORKBENCH) verify
 	$(WORKBENCH) report --summary
 
 test: .venv/installed

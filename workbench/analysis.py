@@ -40,9 +40,10 @@ def analyze(
     check_code_is_plain(image)
     if wrapped := wrapper(image):
         notify(f"{binary}: has {wrapped[1]} (section {wrapped[0].name}), but its code is plain")
-    target = _choose_target(project, image, target_name, notify)
-    with_ghidra = _use_ghidra(project, backend, notify)
+    target = _choose_target(project, image, target_name)
     with _alone(target), _no_cycle_collection():
+        _check_build(target, image, target_name is not None, notify)
+        with_ghidra = _use_ghidra(project, backend, notify)
         program = scan(image, progress)
         found = extract(program, progress)
         if with_ghidra:
@@ -56,20 +57,22 @@ def analyze(
     return target, found
 
 
-def _choose_target(project: Project, image: Image, name: str | None, notify: Notify) -> Target:
+def _choose_target(project: Project, image: Image, name: str | None) -> Target:
     has_default = project.setting("default_target", str) or len(project.target_names()) == 1
     stem = re.sub(r"[^a-z0-9_-]+", "-", Path(image.name).stem.lower()).strip("-")[:64] or "game"
-    target = project.target(name or (None if has_default else stem))
+    return project.target(name or (None if has_default else stem))
+
+
+def _check_build(target: Target, image: Image, asked_for: bool, notify: Notify) -> None:
     if mismatch := NamesFile.read(target.names_path).mismatch(image.sha256):
-        if name is None:
+        if not asked_for:
             raise WorkbenchError(
                 f"{image.name}: target {target.name} has names for another build; "
                 "give this one a target of its own with --target NAME"
             )
         notify(mismatch)
-    elif name is None and (old := _indexed_build(target)) and old[0] != image.sha256:
+    elif not asked_for and (old := _indexed_build(target)) and old[0] != image.sha256:
         notify(f"Replacing another executable in target {target.name}; --target NAME keeps both.")
-    return target
 
 
 def _indexed_build(target: Target) -> tuple[str, str] | None:

@@ -1,5 +1,7 @@
 """Tells encrypted or compressed code from real code, so that noise is never indexed."""
 
+import re
+
 import numpy as np
 from iced_x86 import Decoder
 
@@ -14,6 +16,7 @@ MOST_ODD = 0.04
 # Bits a byte. Code stays under 7, and a window of random bytes reaches 7.9.
 RANDOM_ENTROPY = 7.6
 LEAST_CODE = 0.2
+_TEXT = re.compile(rb"[\n -~]{6,}+\0")
 WRAPPER_OF_SECTION = {
     ".bind": "Steam's wrapper",
     ".securom": "SecuROM",
@@ -51,7 +54,7 @@ def check_code_is_plain(image: Image) -> None:
 def _is_noise(image: Image, section: Section) -> bool:
     digester = ops.Digester(image.bits)
     end = section.address + section.file_size
-    step = max(WINDOW, section.file_size // MOST_WINDOWS)
+    step = max(WINDOW, section.file_size // MOST_WINDOWS & ~3)
     windows = [image.read(at, min(WINDOW, end - at)) for at in range(section.address, end, step)]
     windows = [window for window in windows if window.strip(b"\0\xcc")]
     random = sum(_entropy(window) > RANDOM_ENTROPY for window in windows)
@@ -66,6 +69,12 @@ def _entropy(window: bytes) -> float:
 
 
 def _odd_share(image: Image, digester: ops.Digester, window: bytes) -> float:
+    # Data may be merged into the code section, and its text and pointers decode as anything.
+    words = np.frombuffer(
+        _TEXT.sub(lambda text: bytes(len(text[0])), window), "<u4", len(window) // 4
+    )
+    is_pointer = (words >= image.base & 0xFFFFFFFF) & (words < image.end & 0xFFFFFFFF)
+    window = np.where(is_pointer, 0, words).tobytes()
     decoder = Decoder(image.bits, window)
     # Zeros and small numbers are padding or a jump table, which say nothing either way.
     odd = [digester.digest(i).odd for i in decoder if window[i.ip] > 7]

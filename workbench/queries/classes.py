@@ -59,6 +59,18 @@ def _shown(workspace: Workspace, slot: Slot) -> int:
     return slot.entry if is_import else slot.function
 
 
+def _name_in(workspace: Workspace, class_id: int, function: int) -> str | None:
+    """A folded function has a name in several classes. This class's, or a base's, fits best."""
+    names = [entry.name for entry in workspace.names.all_at(function)]
+    if len(names) > 1:
+        bases = workspace.index.select(Base, "WHERE class_id = ? ORDER BY position", class_id)
+        for owner in (class_id, *(base.base_id for base in bases)):
+            scope = workspace.names.class_name(owner)
+            if own := [name for name in names if name.rpartition("::")[0] == scope]:
+                return own[0]
+    return workspace.names.at(function)
+
+
 def slot_row(workspace: Workspace, table: VTable, slot: Slot) -> Row:
     introduces = slot.introduced_by == table.class_id
     return {
@@ -68,7 +80,7 @@ def slot_row(workspace: Workspace, table: VTable, slot: Slot) -> Row:
         "slot": slot.slot,
         "slot_name": workspace.names.family_name((slot.introduced_by, slot.slot)),
         "function": hex(_shown(workspace, slot)),
-        "name": workspace.names.at(slot.function),
+        "name": _name_in(workspace, table.class_id, slot.function),
         "state": "inherits" if slot.inherited else "introduces" if introduces else "overrides",
         "pure": bool(slot.pure),
         "introduced_by": workspace.class_name(slot.introduced_by),

@@ -85,9 +85,7 @@ class Layouts:
         for place, seen in self.seen.items():
             own[self.declarer(*place)] += seen
         members = {self.declarer(*place): member for place, member in model.embedded.items()}
-        pointees = {
-            self.declarer(*p): c for p, c in self.objects.pointees.items() if p[0] and p[1] >= 0
-        }
+        pointees = self._pointees()
         vbptrs = {self.declarer(c, at) for c in model.names for at in model.vbptrs[c]}
         pointers = {self.declarer(t.class_id, t.offset) for t in model.vtables.values()}
         pointers |= {(t.class_id, t.offset) for t in model.vtables.values()}
@@ -112,6 +110,16 @@ class Layouts:
             if end <= self.most[class_id] and not self._is_vtordisp(class_id, offset):
                 last = (class_id, end)
                 yield found
+
+    def _pointees(self) -> dict[Typed, int | None]:
+        """Only some of what a field may point to is seen, so the wider class is the safer guess."""
+        stored: dict[Typed, set[int]] = defaultdict(set)
+        for (class_id, offset), pointee in self.objects.pointees.items():
+            if class_id and offset >= 0:
+                place = self.declarer(class_id, offset)
+                is_link = place[0] in self.model.first_bases(pointee)
+                stored[place].add(place[0] if is_link else pointee)
+        return {place: self.model.common_class(classes) for place, classes in stored.items()}
 
     def _is_vtordisp(self, class_id: int, offset: int) -> bool:
         """Nothing of a class's own lies after its first virtual base starts."""
