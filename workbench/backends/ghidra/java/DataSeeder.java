@@ -10,9 +10,12 @@ import ghidra.program.model.symbol.*;
 import ghidra.program.model.util.CodeUnitInsertionException;
 import ghidra.util.exception.CancelledException;
 import ghidra.util.task.TaskMonitor;
+import java.util.*;
 
 /** Defines strings, pointer tables and globals, and links the operands that refer to them. */
 public final class DataSeeder {
+    private static final int WIDEST_NUMBER = 8;
+
     private final Listing listing;
     private final ReferenceManager references;
     private final Addresses addresses;
@@ -38,7 +41,7 @@ public final class DataSeeder {
                     PointerDataType.dataType, pointerSize);
             }
         }
-        for (Seed.Text text : seed.strings) {
+        for (Seed.Text text : stringsOutsideNumbers()) {
             monitor.increment();
             define(addresses.at(text.address),
                 text.wide ? UnicodeDataType.dataType : StringDataType.dataType,
@@ -54,6 +57,28 @@ public final class DataSeeder {
         link(seed.writes, RefType.WRITE);
         link(seed.reads, RefType.READ);
         link(seed.addresses, RefType.DATA);
+    }
+
+    /** The last bytes of a float or a pointer can read as the start of a text. */
+    private Collection<Seed.Text> stringsOutsideNumbers() {
+        NavigableMap<Long, Seed.Text> texts = new TreeMap<>();
+        Arrays.stream(seed.strings).forEach(text -> texts.put(text.address, text));
+        for (long[] pairs : List.of(seed.reads, seed.writes)) {
+            for (int i = 0; i < pairs.length; i += 2) {
+                long target = pairs[i + 1];
+                Map.Entry<Long, Seed.Text> before = texts.floorEntry(target);
+                if (before != null && target < before.getKey() + before.getValue().size
+                        || texts.subMap(target, target + WIDEST_NUMBER).isEmpty()) {
+                    continue;
+                }
+                Instruction instruction = listing.getInstructionAt(addresses.at(pairs[i]));
+                int width = instruction == null ? 0 : accessWidth(instruction, addresses.at(target));
+                if (width <= WIDEST_NUMBER) {
+                    texts.subMap(target, target + width).clear();
+                }
+            }
+        }
+        return texts.values();
     }
 
     private void link(long[] pairs, RefType type) throws CancelledException {
