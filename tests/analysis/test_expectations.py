@@ -44,7 +44,8 @@ def test_the_vtables_are_the_link_maps(game):
     [
         ("CPlayerPed", ["CPed"], [47], 0x1F44, 0x1F50),
         ("school::ChemistryLesson", ["school::Lesson", "school::Graded"], [6, 2], 56, 80),
-        ("school::GymLesson", ["school::Tagged", "school::Lesson", "school::Listener"], [8, 5], 64, 88),
+        ("school::GymLesson", ["school::Tagged", "school::Lesson", "school::Listener"],
+         [8, 5], 64, 88),
         ("school::Prefect", ["school::Student", "school::Staff"], [2, 2, 4], 60, 104),
         ("school::Guest", ["school::Member"], [4], 28, 48),
         ("school::Roster<school::Lesson *, 6>", [], [3], 32, 64),
@@ -156,6 +157,12 @@ def test_string_users(game, part, text, users):
 def test_a_string_that_only_data_points_to_is_whole(game):
     (row,) = [row for row in game.rows("list", "strings") if "Acad" in row["text"]]
     assert (row["text"], row["size"]) == ("Welcome to the Académie", 48)
+
+
+def test_numbers_and_pointers_are_no_strings(game):
+    first = int(game.at("?g_Minutes@"), 16)
+    starts = {int(row["address"], 16) for row in game.rows("list", "strings")}
+    assert starts.isdisjoint(range(first, first + 16))
 
 
 def test_global_readers_and_writers(game):

@@ -1,9 +1,12 @@
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from tests.support import json_rows, refusal, run_workbench
+from workbench.store import schema
+from workbench.store.index import FORMAT
 
 CONFIG = 'format = 1\n\n# Für alle\ndefault_target = "demo"\n'
 
@@ -51,6 +54,13 @@ def test_bad_configuration(project, text, cause):
     line = refusal("-C", project, "list", "lua")
     assert "workbench.toml" in line
     assert cause in line
+
+
+def test_the_tables_are_those_of_their_format_version():
+    """They follow the records in facts.py. A change there needs a new version and a migration."""
+    tables = sorted(schema.metadata.tables.items())
+    layout = [f"{name}: {' '.join(table.columns.keys())}" for name, table in tables]
+    assert layout == Path(__file__).with_name(f"index_format_{FORMAT}.txt").read_text().splitlines()
 
 
 def test_without_ghidra_auto_says_so_and_goes_on(project, demo_exe, tmp_path):

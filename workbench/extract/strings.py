@@ -159,7 +159,7 @@ def _unreferenced(image: Image, area: range) -> Iterator[String]:
         if string is None or not (string.text.isascii() or _is_sentence(string)):
             tail = _ASCII_TAIL.search(run[0])
             string = _narrow(image, start + tail.start()) if tail else None
-        if string and (string.size > 8 or _WORD.search(string.text)):
+        if string and (string.size > 8 or _is_short_word(image, string)):
             terminators.add(run.end() - 1)
             yield string
     for run in _WIDE_RUN.finditer(data):
@@ -169,6 +169,13 @@ def _unreferenced(image: Image, area: range) -> Iterator[String]:
         text = _wide_text(raw) if start % 2 == 0 and raw.endswith(b"\0\0\0") else None
         if text and _is_wordy(text):
             yield String(start, len(raw), text, "utf-16")
+
+
+def _is_short_word(image: Image, string: String) -> bool:
+    """Rather than the last bytes of a number, and then a pointer whose top byte is zero."""
+    last = string.address + string.size - 4
+    ends_in_pointer = string.size < 8 and last % 4 == 0 and image.section_at(image.u32(last))
+    return not ends_in_pointer and _WORD.search(string.text) is not None
 
 
 def _is_sentence(string: String) -> bool:
