@@ -21,7 +21,9 @@ def commands(group, words=()):
 
 @pytest.mark.parametrize(("words", "command"), list(commands(cli)))
 def test_every_command_and_option_is_documented(words, command):
-    pages = "\n".join(text for text in PAGES.values() if " ".join(words[-2:]) in text)
+    # A page may list a group's commands by their last word.
+    spelled = rf"{' '.join(words[-2:])}|{words[0]} COMMAND(?s:.*)`{words[-1]}\b"
+    pages = "\n".join(text for text in PAGES.values() if re.search(spelled, text))
     assert pages
     options = [each.opts for each in command.params if isinstance(each, click.Option)]
     everywhere = {"--json", "--target"}
@@ -36,7 +38,8 @@ def test_links_lead_somewhere(page):
         assert target.exists(), path
         if anchor and target in PAGES:
             headings = re.findall(r"(?m)^#+ (.*)", PAGES[target].lower())
-            assert anchor in {re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings}
+            slugs = {re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings}
+            assert anchor in slugs or f'id="{anchor}"' in PAGES[target]
 
 
 def test_the_readme_lists_every_page():
