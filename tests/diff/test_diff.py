@@ -13,7 +13,7 @@ SOURCES = [
     GAME / "runtime.cpp",
     GAME / "type_info.cpp",
 ]
-CHANGED = {"Warn", "Gravity", "Reward", "Spawn", "Bully::Grudge"}
+CHANGED = {"Rewritten", "Warn", "Gravity", "Reward", "Spawn", "Bully::Grudge"}
 
 
 def add_target(root, name, bits=32, flags=(), link=("/fixed",)):
@@ -63,15 +63,16 @@ def test_everything_is_matched_and_only_real_changes_count(request, builds):
     assert {n: by_old[before[n]]["new"] for n in wanted} == {n: after[n] for n in wanted}
     assert {n for n in wanted if by_old[before[n]]["changed"]} == CHANGED | {"Bully::`vftable'"}
     assert all(0 < by_old[before[name]]["confidence"] <= 1 for name in wanted)
-    assert by_old[before["Dropped"]]["new"] is None
+    assert by_old[before["Dropped"]]["new"] is by_old[before["Expel"]]["new"] is None
+    assert by_old[before["Rewritten"]]["confidence"] < 0.9
     added = {row["new"] for row in rows if row["old"] is None and row["kind"] == "function"}
-    assert added == {after["Added"], after["Bully::Taunt"], after["printf"]}
+    assert added == {after[name] for name in ("Added", "Hire", "Bully::Taunt", "printf")}
 
 
 def test_the_table_lists_what_is_new(x86):
     done = run_workbench("-C", x86[0], "diff", "disc", "patch")
     assert "Dropped" in done.stdout and "Reward" in done.stdout and "Greet" not in done.stdout
-    assert "(5 changed), 4 only in disc, 3 only in patch" in done.stderr
+    assert "(6 changed), 5 only in disc, 4 only in patch" in done.stderr
     assert "Greet" in run_workbench("-C", x86[0], "diff", "disc", "patch", "--all").stdout
 
 

@@ -19,6 +19,22 @@ NOINLINE unsigned Mix(unsigned value) {
 
 NOINLINE int Greet() { return puts("welcome to the academy") + Score(); }
 
+#ifdef PATCHED
+NOINLINE int Rewritten(int a, int b) { return a / (b | 1) + a % 7; }
+#else
+NOINLINE int Rewritten(int a, int b) { return a ^ b; }
+#endif
+
+NOINLINE int Between() { return puts("between two changes"); }
+
+#ifdef PATCHED
+NOINLINE int Hire(int n) { return printf("%d new prefects", n / 3 + n % 11); }
+#else
+NOINLINE int Expel() { return puts("expelled"); }
+#endif
+
+NOINLINE int After() { return puts("after the changes"); }
+
 NOINLINE int Warn() {
 #ifdef PATCHED
     return puts("mind the prefects") + Lives();

@@ -11,6 +11,7 @@ DISTINCTIVE_SIZE = 48
 TARGET_WORTH = 16  # a reference to a known thing says as much as this many bytes
 RARE = 12
 CANDIDATES = 4
+LEAST_CONFIDENCE = 0.8  # below it, about one match by similarity in four is wrong
 
 
 def by_name(pairing: Pairing) -> None:
@@ -63,10 +64,12 @@ def by_similarity(pairing: Pairing, least: float, margin: float) -> int:
                 shared[other] = shared.get(other, 0) + 1 / len(others)
         for other in sorted(shared, key=lambda other: (-shared[other], other))[:CANDIDATES]:
             scores[function, other] = pairing.score(function, other, least - margin)
+    winners = [pair for pair in clear_winners(scores, margin) if scores[pair] >= least]
+    rated = {pair: _confidence(pairing.old.sizes[pair[0]], scores[pair]) for pair in winners}
     return sum(
-        pairing.add(*pair, _confidence(pairing.old.sizes[pair[0]], scores[pair]), "similarity")
-        for pair in clear_winners(scores, margin)
-        if scores[pair] >= least
+        pairing.add(*pair, confidence, "similarity")
+        for pair, confidence in rated.items()
+        if confidence >= LEAST_CONFIDENCE
     )
 
 
@@ -77,6 +80,6 @@ def _confidence(size: int, score: float) -> float:
 def _traits(side: Side) -> Iterator[tuple[int, list[Hashable]]]:
     for function in side.left_over():
         if function not in side.build.glue:
-            users = filter(None, map(side.keys.get, side.build.users.get(function, ())))
+            users = sorted(side.known_users(function))
             uses = dict.fromkeys(filter(None, side.target_keys(function)))
             yield function, [*uses, *(("used by", user) for user in users)]

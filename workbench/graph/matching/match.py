@@ -54,15 +54,16 @@ def _match(pairing: Pairing) -> None:
     steps: list[Callable[[], int]] = [
         partial(content.by_code, pairing, content.DISTINCTIVE_SIZE, 0.99),
         partial(order.same_neighbours, pairing),
+        partial(order.by_position, pairing),
         references.follow_changed,
         partial(content.by_similarity, pairing, 0.8, 0.1),
         partial(order.similar_neighbours, pairing, 0.8),
-        partial(content.by_similarity, pairing, 0.6, 0.1),
+        partial(content.by_similarity, pairing, 0.7, 0.1),
         partial(order.similar_neighbours, pairing, 0.55),
         partial(content.by_code, pairing, 0, 0.7),
     ]
     # A weaker step joins in only once the stronger ones have nothing more to say.
-    for count in (3, 5, len(steps)):
+    for count in (4, 6, len(steps)):
         for _ in range(MOST_ROUNDS):
             added = sum(step() + references.follow_unchanged() for step in steps[:count])
             if added <= len(pairing.matches) * LEAST_GAIN:

@@ -7,6 +7,9 @@ from workbench.graph.matching.pairing import Pair, Pairing, Side, clear_winners
 
 MOST_COMPARED = 2500
 MARGIN = 0.05
+IN_STEP = 0.1  # what it adds to a score that two functions stand in the same place
+ALIKE = 0.5
+LONGEST_CHANGED_RUN = 6
 
 
 def _runs(side: Side) -> Iterator[tuple[int, list[int], int]]:
@@ -62,11 +65,11 @@ def similar_neighbours(pairing: Pairing, least: float) -> int:
         for pair in [(a, b) for a in old for b in new] if everyone else in_step:
             small, large = sorted((pairing.old.sizes[pair[0]], pairing.new.sizes[pair[1]]))
             if pair in in_step or 2 * small >= large:
-                score = pairing.score(*pair, least - 3 * MARGIN) + 2 * MARGIN * (pair in in_step)
+                score = pairing.score(*pair, least - 3 * MARGIN) + IN_STEP * (pair in in_step)
                 if score >= least - MARGIN:
                     scores[pair] = max(score, scores.get(pair, 0))
     return sum(
-        pairing.add(*pair, 0.4 + 0.15 * (pair in enclosed) + 0.4 * min(scores[pair], 1), "order")
+        pairing.add(*pair, _confidence(scores[pair], pair in enclosed), "order")
         for pair in clear_winners(scores, MARGIN)
         if scores[pair] >= least
     )
@@ -77,3 +80,34 @@ def _in_step(pairing: Pairing, old: list[int], new: list[int], least: float) -> 
         if pairing.score(*pair, least - 2 * MARGIN) < least - 2 * MARGIN:
             return
         yield pair
+
+
+def by_position(pairing: Pairing) -> int:
+    """Changed functions, where both builds have equally few left between the same two others."""
+    added = 0
+    for old, new, from_start, from_end in list(_gaps(pairing)):
+        if from_start and from_end and len(old) == len(new) <= LONGEST_CHANGED_RUN:
+            scores = {pair: pairing.score(*pair) for pair in zip(old, new, strict=True)}
+            if not any(_is_contradicted(pairing, pair, new, scores[pair]) for pair in scores):
+                for pair, score in scores.items():
+                    added += pairing.add(*pair, _confidence(score + IN_STEP, True), "order")
+    return added
+
+
+def _is_contradicted(pairing: Pairing, pair: Pair, run: list[int], score: float) -> bool:
+    """One may have been dropped and another added in its place, or further along the run."""
+    old, new = pair
+    if any(pairing.score(old, other) > score + IN_STEP for other in run if other != new):
+        return True
+    before, after = pairing.before, pairing.after
+    return score < ALIKE and any(
+        ours and theirs and ours.isdisjoint(theirs)
+        for ours, theirs in (
+            (before.known_users(old), after.known_users(new)),
+            (before.texts(old), after.texts(new)),
+        )
+    )
+
+
+def _confidence(score: float, enclosed: bool) -> float:
+    return 0.4 + 0.15 * enclosed + 0.4 * min(score, 1)

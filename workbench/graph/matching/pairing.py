@@ -43,6 +43,13 @@ class Side:
     def target_keys(self, address: int) -> tuple[int | None, ...]:
         return tuple(map(self.keys.get, self.build.targets.get(address, ())))
 
+    def known_users(self, address: int) -> set[int]:
+        return set(filter(None, map(self.keys.get, self.build.users.get(address, ()))))
+
+    def texts(self, function: int) -> set[bytes]:
+        labels = map(self.build.labels.get, self.build.targets.get(function, ()))
+        return {label for label in labels if isinstance(label, bytes)}
+
     def known_targets(self, function: int) -> Bag:
         if function not in self._known_targets:
             self._known_targets[function] = bag(filter(None, self.target_keys(function)))
