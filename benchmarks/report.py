@@ -35,7 +35,6 @@ def prepare(folder: Path) -> None:
         for at in sorted(chosen[:RECREATED])
     ]
     (folder / "engine.py").write_text("\n".join(["from workbench.claims import original", *claims]))
-    (folder / ".gitignore").write_text((folder / ".gitignore").read_text() + "__pycache__/\n")
     run_workbench("-C", folder, "report", "--summary")
     subprocess.run([*GIT, "init", "-q"], cwd=folder, check=True)
     run_workbench("-C", folder, "hook", "install")

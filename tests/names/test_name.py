@@ -123,3 +123,16 @@ def test_a_conflicted_file_is_reported_and_left_alone(demo):
 def test_bad_usage_is_one_line(demo, words, cause):
     assert cause in demo.refusal("name", *words)
     assert not demo.names_path.exists()
+
+
+def test_a_teammate_without_the_game_finds_things_by_their_stored_names(demo):
+    demo.store((0x401000, "Café", "function", "map"), (0x418000, "Yard", "class"))
+    (demo.root / "index/demo/index.sqlite").unlink()
+    demo.run("name", "Café", "Cafe\N{COMBINING ACUTE ACCENT}s", "--note", "Serves lunch")
+    demo.run("name", "Yard", "Court")
+    assert demo.read(demo.names_path).splitlines()[3:] == [
+        "0x401000\tCafés\tfunction\tperson\tServes lunch",
+        "0x401000\tCafé\tfunction\tmap",
+        "0x418000\tCourt\tclass\tperson",
+    ]
+    assert "no index to look it up in" in demo.refusal("name", "Nothing", "Something")

@@ -36,6 +36,8 @@ def test_a_pass_lapses_with_the_source(demo):
     assert (tiers(demo)["recreated"], tiers(demo)["verified"]) == (1, 0)
     demo.run("verify")
     assert tiers(demo)["verified"] == 1
+    demo.run("report", "--no-site")
+    assert "reached 1 of their 1 blocks (100%)" in demo.read("reports/progress.md")
     demo.write("engine.py", CLAIMS + claim.format(4))
     assert tiers(demo)["verified"] == 0
 

@@ -220,3 +220,9 @@ def test_listing_claims_and_passes_needs_no_heavy_library():
     code = "import sys, workbench.verify.collect, workbench.verify.record; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "unicorn", "iced_x86", "pefile", "sqlalchemy", "rich"} & set(loaded)
+
+
+def test_no_cached_bytecode_can_hide_an_edit(project, grades, monkeypatch):
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    run_workbench("verify", "--cases", 1, cwd=project)
+    assert not list(project.rglob("*.pyc"))

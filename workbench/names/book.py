@@ -92,16 +92,25 @@ class Names:
 
     def preferred(self, address: int) -> Entry | None:
         """`at`, with the name's source."""
+        if (stored := self._stored.get(address)) and stored[0].name:
+            return stored[0]
+        if not (
+            stored or self._symbols[address] or self._families[address] or self._thunks[address]
+        ):
+            return None
         return next(self._candidates(address), None)
 
     def is_folded(self, address: int, source: str) -> bool:
         """Whether that source names the function in several classes, so that none owns it."""
+        if len(self._stored.get(address, ())) < 2 and len(self._symbols[address]) < 2:
+            return False
         stored = [e.name for e in self._stored.get(address, ()) if e.source == source]
         names = stored or [name for name, found_by in self._symbols[address] if found_by == source]
         return len(names) > 1 and len({split_scope(name)[0] for name in names}) > 1
 
     def note(self, address: int) -> str | None:
-        return next((entry.note for entry in self._stored.get(address, ()) if entry.note), None)
+        stored = self._stored.get(address)
+        return next((entry.note for entry in stored if entry.note), None) if stored else None
 
     def addresses(self, name: str) -> list[int]:
         """Of a name, a mangled name, or an overload such as `CPed::Hit(int, float)`."""

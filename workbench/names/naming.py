@@ -8,7 +8,7 @@ from workbench.errors import WorkbenchError
 from workbench.facts import Class, VTable
 from workbench.names.book import Names
 from workbench.names.entry import PERSON, Entry, Place, checked_name
-from workbench.names.file import editing
+from workbench.names.file import NamesFile, editing
 from workbench.workspace import Workspace
 
 
@@ -21,7 +21,7 @@ class Thing(NamedTuple):
 def find(workspace: Workspace, text: str) -> Thing:
     """What an address, a name, `CLASS+OFFSET` or `CLASS[SLOT]` refers to."""
     if not workspace.target.index_path.exists():
-        return _unchecked(text)
+        return _unchecked(workspace, text)
     names, index = workspace.names, workspace.index
     is_class = names.class_ids(text) or index.first(
         Class, "WHERE class_id = ?", parse_address(text)
@@ -40,11 +40,19 @@ def find(workspace: Workspace, text: str) -> Thing:
     return Thing(Place(address), "function" if function else "global")
 
 
-def _unchecked(text: str) -> Thing:
+def _unchecked(workspace: Workspace, text: str) -> Thing:
+    file = NamesFile.read(workspace.target.names_path)
+    stored = [_unmarked(entry) for entry in file.entries]
+    known = {e.place: e.kind for e in stored if text and text in (e.name, e.symbol)}
+    if len(known) > 1:
+        raise WorkbenchError(f"{text!r} is ambiguous; give one of {', '.join(map(str, known))}")
+    if known:
+        return Thing(*known.popitem())
     place = Place.parse(text)
     if isinstance(place.owner, str) and not (place.owner and place.member_kind):
         raise WorkbenchError(f"{text!r} is no address, and there is no index to look it up in")
-    return Thing(place, place.member_kind or "")
+    kinds = (entry.kind for entry in stored if entry.place == place)
+    return Thing(place, next(kinds, place.member_kind or ""))
 
 
 def _member(workspace: Workspace, text: str) -> Thing | None:

@@ -40,7 +40,9 @@ class Patterns:
         self._globs = re.compile("|".join(globs) or "(?!)")
 
     def match(self, address: int, name: str) -> bool:
-        return bool(name and self._globs.match(name)) or any(address in r for r in self.ranges)
+        if name and self._globs.match(name):
+            return True
+        return bool(self.ranges) and any(address in each for each in self.ranges)
 
 
 class Grouping:

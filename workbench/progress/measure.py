@@ -18,6 +18,7 @@ FUNCLETS = "exception funclets"
 RECOGNISED = "library code that analysis recognised"
 DECLARED = "library code by name, comment or configuration"
 LEFT_OUT = (THUNKS, FUNCLETS, RECOGNISED, DECLARED)
+GLUE = {"thunk": THUNKS, "funclet": FUNCLETS}
 
 Key = TypeVar("Key")
 
@@ -73,7 +74,7 @@ def measure(workspace: Workspace) -> Progress:
     )
     rows = index.rows("SELECT address, size, kind, library FROM functions ORDER BY address")
     for address, size, kind, library in rows:
-        reason = {"thunk": THUNKS, "funclet": FUNCLETS}.get(kind, RECOGNISED if library else None)
+        reason = GLUE.get(kind, RECOGNISED if library else None)
         if not reason:
             entry, recreation = names.preferred(address), recreations.of.get(address)
             class_id, scope = owners.of(address, entry)

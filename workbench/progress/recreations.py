@@ -17,7 +17,9 @@ from workbench.workspace import Workspace
 
 # A recreation that does nothing is a stub, unless the original is too short to do more.
 LARGEST_EMPTY_FUNCTION = 8
-_IDLE = frozenset({"RESUME", "NOP", "POP_TOP", "RETURN_VALUE", "COPY_FREE_VARS", "MAKE_CELL"})
+_IDLE = frozenset(
+    {"CACHE", "RESUME", "NOP", "POP_TOP", "RETURN_VALUE", "COPY_FREE_VARS", "MAKE_CELL"}
+)
 
 
 class Recreation(NamedTuple):
@@ -135,8 +137,9 @@ def _does_nothing(subject: object) -> bool:
     code = getattr(subject, "__code__", None)
     if code is None or len(code.co_code) > 128 or set(code.co_names) - {"NotImplementedError"}:
         return False
-    steps = [step for step in dis.get_instructions(code) if step.opname not in _IDLE]
+    steps = {dis.opname[opcode] for opcode in code.co_code[::2]} - _IDLE
     if code.co_names:
-        branches = any("JUMP" in step.opname for step in steps)
-        return not branches and any(step.opname == "RAISE_VARARGS" for step in steps)
-    return all(step.opname.endswith("_CONST") and step.argval in (None, ...) for step in steps)
+        return "RAISE_VARARGS" in steps and not any("JUMP" in step for step in steps)
+    return all(step.endswith("_CONST") for step in steps) and all(
+        step.argval in (None, ...) for step in dis.get_instructions(code) if step.opname in steps
+    )

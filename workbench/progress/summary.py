@@ -7,6 +7,7 @@ a person without the game gets the same reports.
 import json
 import re
 import sqlite3
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -93,7 +94,7 @@ def summary_text(index: Index) -> str:
         lines += ["", "\t".join([f"[{table}]", *columns])]
         rows = index.rows(f"SELECT {_quoted(columns)} FROM {table} {clause}")
         cells = [
-            map(_text if column in TEXT else _number, values)
+            _cells(table, column, values)
             for column, values in zip(columns, zip(*rows, strict=True), strict=False)
         ]
         lines += map("\t".join, zip(*cells, strict=True))
@@ -104,8 +105,13 @@ def _quoted(columns: Any) -> str:
     return ", ".join(f'"{column}"' for column in columns)
 
 
-def _number(value: int | None) -> str:
-    return "-" if value is None else f"{value:x}"
+def _cells(table: str, column: str, values: Sequence[Any]) -> Iterable[str]:
+    """A column at a time, which keeps the commit hook quick."""
+    if column in TEXT:
+        return map({value: _text(value) for value in set(values)}.__getitem__, values)
+    if (table, column) in OPTIONAL:
+        return ["-" if value is None else f"{value:x}" for value in values]
+    return map("%x".__mod__, values)
 
 
 def _text(value: str) -> str:

@@ -8,7 +8,6 @@ from workbench.progress.measure import Progress, measure
 from workbench.progress.summary import Summary, summary_path, summary_text
 from workbench.project import Project, Target
 from workbench.render.classes_page import classes_page
-from workbench.render.environment import Templates
 from workbench.render.reports import objdiff, pages, pictures
 from workbench.workspace import Workspace
 
@@ -32,7 +31,7 @@ def build_report(workspace: Workspace, *, site: bool = False, summary: bool = Fa
     project, target = workspace.project, workspace.target
     folder = report_folder(project, target)
     docs = Path("docs") if is_main(project, target) else folder
-    templates = pages.with_filters(Templates(project))
+    templates = pages.report_templates(project)
     progress = measure(workspace)
     files = {
         folder / "progress.md": pages.progress_page(progress, templates),

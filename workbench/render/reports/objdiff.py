@@ -6,6 +6,7 @@ means that any bytes match.
 
 import json
 import re
+from json.encoder import encode_basestring_ascii
 from typing import Any
 
 from workbench.progress.measure import Progress, grouped
@@ -14,6 +15,7 @@ from workbench.progress.tiers import Scored, Tally, Tier
 VERSION = 2
 # Functions outside any class are grouped by address, so that no unit fills the picture.
 SPAN_OF_A_UNIT = 0x10000
+MATCH_PERCENT = {tier: "100.0" if tier >= Tier.RECREATED else "0.0" for tier in Tier}
 
 
 def report_json(progress: Progress) -> str:
@@ -53,8 +55,10 @@ def _unit(name: str, category: str, functions: list[Scored], tally: Tally) -> st
 
 
 def _function(function: Scored) -> str:
-    name = json.dumps(function.name) if function.name else f'"FUN_{function.address:08x}"'
-    matched = 100.0 if function.tier >= Tier.RECREATED else 0.0
+    name = (
+        encode_basestring_ascii(function.name) if function.name else f'"FUN_{function.address:08x}"'
+    )
+    matched = MATCH_PERCENT[function.tier]
     return (
         f' {{"name": {name}, "size": "{function.size}", "fuzzy_match_percent": {matched}, '
         f'"metadata": {{"virtual_address": "{function.address}"}}}}'

@@ -1,15 +1,20 @@
 """reports/progress.md and docs/lua-api.md."""
 
 from collections import Counter
+from contextlib import suppress
 from typing import NamedTuple
+
+from jinja2 import FileSystemBytecodeCache
 
 from workbench.progress.libraries import library_names
 from workbench.progress.measure import LEFT_OUT, Progress, grouped
 from workbench.progress.tiers import Tally, Tier, percent
+from workbench.project import Project
 from workbench.render.environment import Templates
 from workbench.workspace import Workspace
 
 MOST_STRAYS_LISTED = 50
+CACHED_TEMPLATE = "workbench-1-%s.cache"
 MEANING = {
     Tier.UNKNOWN: "it has no name",
     Tier.NAMED: "it has a name",
@@ -35,7 +40,11 @@ class Table(NamedTuple):
     bindings: list[Binding]
 
 
-def with_filters(templates: Templates) -> Templates:
+def report_templates(project: Project) -> Templates:
+    templates = Templates(project)
+    # Compiling them takes a tenth of the commit hook's time. Jinja keeps its cache private.
+    with suppress(OSError, RuntimeError):
+        templates.environment.bytecode_cache = FileSystemBytecodeCache(pattern=CACHED_TEMPLATE)
     templates.environment.filters["commas"] = "{:,}".format
     templates.environment.globals.update(Tier=Tier, percent=percent)
     return templates
