@@ -90,6 +90,10 @@ class Project:
         name = name or self.setting("default_target", str) or self._only_target()
         if not TARGET_NAME.fullmatch(name):
             raise WorkbenchError(f"{name!r} is no target name: use letters, digits, '_', '.', '-'")
+        # Letter case does not tell folders apart on every system, so it tells no targets apart.
+        known = self.target_names()
+        if name not in known:
+            name = next((each for each in known if each.lower() == name.lower()), name)
         return Target(name, self.root / "index" / name)
 
     def _only_target(self) -> str:
@@ -112,7 +116,7 @@ def _read_config(path: Path) -> dict[str, Any]:
         config = tomllib.loads("\n".join(re.split(r"\r\n?|\n", data.decode(encoding))))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise WorkbenchError(f"{path}: {error}") from error
-    if config.get("format", FORMAT) != FORMAT:
+    if str(config.get("format", FORMAT)) != str(FORMAT):
         raise WorkbenchError(f"{path}: format {config['format']!r} needs a newer workbench")
     return config
 

@@ -27,6 +27,11 @@ class Workspace:
 
     @cached_property
     def index(self) -> Index:
+        if not self.target.folder.is_dir() and (known := self.project.target_names()):
+            raise WorkbenchError(
+                f"{self.project.root}: target {self.target.name} has no index yet; "
+                f"the targets are {', '.join(known)}"
+            )
         return Index(self.target.index_path)
 
     @cached_property

@@ -34,7 +34,7 @@ def test_a_project_is_found_from_a_folder_inside_it(project, tmp_path):
 def test_several_targets_need_a_choice(project, demo_exe):
     run_workbench("-C", project, "analyze", demo_exe, "--target", "steam", "--backend", "builtin")
     assert "several targets (demo, steam)" in refusal("-C", project, "list", "lua")
-    assert json_rows("-C", project, "--target", "steam", "list", "lua")
+    assert json_rows("-C", project, "--target", "Steam", "list", "lua")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -89,7 +89,7 @@ def test_an_empty_result_is_no_failure(demo, command):
         ("query function Get", "ambiguous"),
         ("query offset health", "write it as 0xd44"),
         ("query slot school::Bell 2", "slots 0 to 1"),
-        ("--target nothing list lua", "no index yet"),
+        ("--target nothing list lua", "no index yet; the targets are demo"),
         ("--target ../demo list lua", "no target name"),
     ],
 )
