@@ -1,3 +1,4 @@
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -115,6 +116,12 @@ def test_a_bad_line_is_reported_with_its_number(read, line, cause):
 words = st.text(st.characters(categories=("L", "N", "P", "S")), min_size=1) | st.text(
     '"# ,a\\'
 ).map(lambda text: text.strip() or "a")
+words = words.filter(lambda text: unicodedata.is_normalized("NFC", text))
+
+
+def test_an_accent_saved_apart_is_joined_to_its_letter(read):
+    (entry,) = read("0x401000\tCafe\N{COMBINING ACUTE ACCENT}\tfunction\tperson\n").entries
+    assert entry.name == "Caf\N{LATIN SMALL LETTER E WITH ACUTE}"
 
 
 @given(st.integers(1, 2**62), words, st.text(st.characters(codec="utf-8")).map(str.strip), words)

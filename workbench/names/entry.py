@@ -71,6 +71,7 @@ class Entry(NamedTuple):
 
 
 def checked_name(name: str) -> str:
+    # macOS may save an accent apart from its letter.
     name = unicodedata.normalize("NFC", name).replace("\N{NO-BREAK SPACE}", " ").strip()
     if len(name) > LONGEST_NAME:
         raise WorkbenchError(f"a name may have {LONGEST_NAME} characters, not {len(name):,}")

@@ -222,7 +222,12 @@ def _with_titles_as_comments(lines: list[str]) -> list[str]:
 
 
 def _plain_row(line: str) -> Entry | None:
-    if not line.startswith("0x") or '"' in line or "\\" in line or " \t" in line:
+    if (
+        not (line.startswith("0x") and line.isascii())
+        or '"' in line
+        or "\\" in line
+        or " \t" in line
+    ):
         return None
     try:
         address, name, kind, source, note, symbol = (line + "\t\t").split("\t")[:6]

@@ -1,6 +1,5 @@
 """Text files as editors, PowerShell and spreadsheets save them."""
 
-import unicodedata
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
@@ -20,8 +19,7 @@ def read_text(path: Path) -> str:
     if "\0" in text:
         advice = "; save the sheet as CSV" if path.suffix.lower() in SPREADSHEETS else ""
         raise WorkbenchError(f"{path}: not a text file{advice}")
-    # macOS may save an accent apart from its letter.
-    return text if text.isascii() else unicodedata.normalize("NFC", text)
+    return text
 
 
 def decode(data: bytes) -> str:
