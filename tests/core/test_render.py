@@ -93,6 +93,25 @@ def test_a_fine_mesh_has_no_gaps_and_no_pixel_twice():
     assert (draw(mesh, threads=3) == draw(mesh, threads=1)).all()
 
 
+def test_threads_that_share_the_triangles_draw_what_one_does(monkeypatch):
+    monkeypatch.setattr("workbench.engine.core.render.renderer._TRIANGLES_WORTH_A_THREAD", 1)
+    random = np.random.default_rng(2)
+
+    def shards(blend):
+        points = random.uniform(-3, 3, (30, 3)) + np.array([0, 3, 0])
+        paint = Material(colour=(*random.random(3), 0.6), blend=blend, two_sided=True)
+        return Mesh("s", points, np.arange(30).reshape(-1, 3), material=paint)
+
+    batches = [Batch.of(map(shards, Blend)) for _ in range(2)]
+    alone, *shared = (Renderer(64, 64, n).draw(CAMERA, batches) for n in (1, 2, 3, 7))
+    assert len(np.unique(alone.view(np.uint32))) > 100
+    assert all((frame == alone).all() for frame in shared)
+
+
+def test_of_two_at_one_depth_the_first_shows():
+    assert (draw(wall(5, (9, 9, 9, 255)), wall(5)) == 9).all()
+
+
 def test_fog_and_tint():
     air = replace(GREY, tint=(1, 0.5, 0), fog=(0, 10))
     assert (draw(wall(5, (200, 200, 200, 255)), air=air) == (150, 100, 50)).all()

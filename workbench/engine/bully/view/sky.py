@@ -69,6 +69,6 @@ def glows(lights: Sequence[tuple[Floats, Record]], camera: Camera, strength: flo
     centres = np.array([position for position, _ in lights])
     centres += unit(np.asarray(camera.eye) - centres) * 0.4
     sizes = np.clip(np.nan_to_num([light.size for _, light in lights]), 0, 50)
-    corners = centres[:, None] + sizes[:, None, None] * (_QUAD @ camera.axes()[:2])
+    corners = centres[:, None] + sizes[:, None, None] * (_QUAD @ camera.axes[:2])
     colours = [(*np.divide(light.colour[:3], 255), strength) for _, light in lights]
     return _discs(_GLOW, corners, np.array(colours))

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -31,7 +32,7 @@ class Camera:
             (side, -front, math.sin(tilt)) if up == "z" else (side, math.sin(tilt), front)
         )
         upward, fov = (0, 0, 1) if up == "z" else (0, 1, 0), 35.0
-        axes = Camera(back, (0, 0, 0), upward).axes()
+        axes = Camera(back, (0, 0, 0), upward).axes
         seen = (points if len(points) else np.zeros((1, 3))) @ axes.T
         middle = (seen.min(0) + seen.max(0)) / 2
         seen = seen - middle
@@ -46,6 +47,7 @@ class Camera:
         points = np.concatenate([np.zeros((0, 3)), *(mesh.positions for mesh in model.meshes)])
         return Camera.around(points, aspect, yaw, pitch, model.up)
 
+    @cached_property
     def axes(self) -> Floats:
         """Rows for right, down and forward."""
         forward = unit(np.subtract(self.target, self.eye))
@@ -58,12 +60,12 @@ class Camera:
     def projection(self, width: int, height: int) -> Floats:
         """3 x 4, from the world to (x * depth, y * depth, depth), with x and y in pixels."""
         focal = height / 2 / math.tan(math.radians(self.fov) / 2)
-        linear = np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]]) @ self.axes()
+        linear = np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]]) @ self.axes
         return np.column_stack([linear, -linear @ np.asarray(self.eye, float)])
 
     def sees(self, centres: Floats, radii: Floats, aspect: float) -> NDArray[np.bool_]:
         """Which of these spheres reach into the view."""
-        x, y, depth = self.axes() @ (centres - np.asarray(self.eye, float)).T
+        x, y, depth = self.axes @ (centres - np.asarray(self.eye, float)).T
         slope = math.tan(math.radians(self.fov) / 2)
         inside: NDArray[np.bool_] = (depth + radii > self.near) & (depth - radii < self.far)
         for offset, side in ((x, slope * aspect), (y, slope)):

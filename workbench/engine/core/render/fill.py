@@ -33,20 +33,44 @@ _RUN = 8
 _SINE_AT_SKY_TOP = math.sin(math.radians(60))
 _LANES = np.uint64(0x00FF00FF00FF00FF)
 _SOLID = 0xFF000000
+#: A stake's lower half counts records down from here. The one value above it is the sky.
+_FIRST_RECORD, _LOW_HALF = 0xFFFFFFFE, 0xFFFFFFFF
 
 
 @inlined
-def _span(plane: Table, box: Table, y: int) -> Any:
+def _edges(plane: Table) -> Any:
+    """For each: its level's change by row, its level at the top, and minus one over its slope."""
+    return (
+        (plane[1], plane[2], -1 / plane[0]),
+        (plane[4], plane[5], -1 / plane[3]),
+        (plane[7], plane[8], -1 / plane[6]),
+    )
+
+
+@inlined
+def _narrowed(span: Any, edge: Any, y: int) -> Any:
+    (left, right), (fall, top, run) = span, edge
+    level = fall * (y + 0.5) + top
+    if math.isinf(run):
+        return left, left if level < 0 or (level == 0 and fall < 0) else right
+    crossing = level * run - 0.5
+    return (
+        crossing if (run < 0) & (crossing > left) else left,
+        crossing if (run > 0) & (crossing < right) else right,
+    )
+
+
+@inlined
+def _span(edges: Any, sides: Any, y: int) -> Any:
     """The pixels of a row whose centres are inside. A shared edge goes to one triangle only."""
-    left, right = float(box[LEFT]), float(box[RIGHT])
-    for edge in range(0, 9, 3):
-        slope, level = plane[edge], plane[edge + 1] * (y + 0.5) + plane[edge + 2]
-        crossing = -level / slope - 0.5
-        left = crossing if slope > 0 and crossing > left else left
-        right = crossing if slope < 0 and crossing < right else right
-        if slope == 0 and (level < 0 or (level == 0 and plane[edge + 1] < 0)):
-            right = left
+    left, right = _narrowed(_narrowed(_narrowed(sides, edges[0], y), edges[1], y), edges[2], y)
     return (math.ceil(left), math.ceil(right)) if left < right else (0, 0)
+
+
+@inlined
+def _stake(nearness: np.float32, record: int) -> Any:
+    """Of two triangles' stakes in a pixel, the nearer's is greater, or else the earlier's."""
+    return np.int64(np.float32(nearness).view(np.int32)) << 32 | _FIRST_RECORD - record
 
 
 @inlined
@@ -84,21 +108,11 @@ def _byte(value: float) -> int:
 
 
 @inlined_loosely
-def _shade(
-    plane: Table,
-    corner: Table,
-    texels: Table,
-    header: int,
-    blend: int,
-    air: Table,
-    nearest: np.float32,
-    colours: Table,
-    depths: Table,
-    start: int,
-    end: int,
-    y: int,
-) -> None:
+def _shade(triangle: Any, blend: int, frame: Any, row: Any, start: int, end: int, y: int) -> None:
     """Texture a run of one triangle's pixels."""
+    plane, corner, header = triangle
+    texels, air, nearest = frame
+    colours, depths = row
     px, py = start + 0.5, y + 0.5
     step = (plane[0], plane[3], plane[6])
     at = (
@@ -183,88 +197,65 @@ def _sky(air: Table, x: float, y: float) -> int:
 
 
 @kernel
+def find_nearest(
+    planes: Table, boxes: Table, opaque: Table, view: Table, mine: Table, stakes: Table
+) -> None:
+    """Leave the greatest stake in each pixel of the rows for which `mine` is set."""
+    nearest = np.float32(1 / view[NEAR])
+    for y in range(len(stakes)):
+        if mine[y]:
+            stakes[y] = _stake(np.float32(1 / view[FAR]), -1)
+    for record in opaque:
+        plane, box = planes[record], boxes[record]
+        edges, sides = _edges(plane), (float(box[LEFT]), float(box[RIGHT]))
+        slope = (plane[0] + plane[3] + plane[6]) * plane[SCALE]
+        fall = (plane[1] + plane[4] + plane[7]) * plane[SCALE]
+        corner = (plane[2] + plane[5] + plane[8]) * plane[SCALE] + (slope + fall) / 2
+        for y in range(np.uint32(box[TOP]), np.uint32(box[BOTTOM])):
+            if mine[y]:
+                start, end = _span(edges, sides, y)
+                first, row = corner + fall * y + slope * start, stakes[y][np.uint32(start) :]
+                for x in range(np.uint32(end - start)):
+                    nearness = np.float32(first + slope * np.int32(x))
+                    row[x] = max(row[x], _stake(nearness, record) if nearness <= nearest else 0)
+
+
+@kernel
 def fill(
     planes: Table,
     boxes: Table,
     corners: Table,
-    opaque: Table,
     others: Table,
     texels: Table,
     view: Table,
     air: Table,
     mine: Table,
-    colours: Table,
+    stakes: Table,
     depths: Table,
-    owners: Table,
+    colours: Table,
 ) -> None:
-    """Draw the rows for which `mine` is set. Depth is kept as one over the distance."""
+    """Colour those rows. `depths` is the stakes' upper halves: one over the distance."""
     height, width = colours.shape
-    nearest = np.float32(1 / view[NEAR])
+    frame = (texels, air, np.float32(1 / view[NEAR]))
     for y in range(height):
-        if mine[y]:
-            depths[y], owners[y] = 1 / view[FAR], -1
-    for record in opaque:
-        plane, box = planes[record], boxes[record]
-        for y in range(np.uint32(box[TOP]), np.uint32(box[BOTTOM])):
-            if mine[y]:
-                start, end = _span(plane, box, y)
-                slope = (plane[0] + plane[3] + plane[6]) * plane[SCALE]
-                level = (
-                    (plane[1] + plane[4] + plane[7]) * (y + 0.5) + plane[2] + plane[5] + plane[8]
-                )
-                level = level * plane[SCALE] + slope / 2
-                for x in range(np.uint32(start), np.uint32(end)):
-                    nearness = np.float32(level + slope * x)
-                    wins = (depths[y, x] < nearness) & (nearness <= nearest)
-                    depths[y, x] = nearness if wins else depths[y, x]
-                    owners[y, x] = record if wins else owners[y, x]
-    for y in range(height):
-        start = 0 if mine[y] else width
+        start, row = 0 if mine[y] else width, (colours[y], depths[y])
         while start < width:
-            owner, end = owners[y, np.uint32(start)], start + 1
-            while end < min(start + _RUN, width) and owners[y, np.uint32(end)] == owner:
+            low, end = stakes[y, np.uint32(start)] & _LOW_HALF, start + 1
+            while end < min(start + _RUN, width) and stakes[y, np.uint32(end)] & _LOW_HALF == low:
                 end += 1
-            if owner < 0:
+            if low > _FIRST_RECORD:
                 colours[y, start:end] = _sky(air, (start + end) / 2, y + 0.5)
             else:
-                record = np.uint32(owner)
-                plane, corner, header = planes[record], corners[record], boxes[record, BOX_TEXTURE]
-                row = (colours[y], depths[y])
-                _shade(
-                    plane,
-                    corner,
-                    texels,
-                    header,
-                    _OPAQUE,
-                    air,
-                    nearest,
-                    row[0],
-                    row[1],
-                    start,
-                    end,
-                    y,
-                )
+                record = np.uint32(_FIRST_RECORD - low)
+                triangle = (planes[record], corners[record], boxes[record, BOX_TEXTURE])
+                _shade(triangle, _OPAQUE, frame, row, start, end, y)
             start = end
     for record in others:
-        plane, box, corner = planes[record], boxes[record], corners[record]
-        header, blend = box[BOX_TEXTURE], box[BOX_BLEND]
+        plane, box = planes[record], boxes[record]
+        edges, sides = _edges(plane), (float(box[LEFT]), float(box[RIGHT]))
+        triangle = (plane, corners[record], box[BOX_TEXTURE])
         for y in range(box[TOP], box[BOTTOM]):
             if mine[y]:
-                left, right = _span(plane, box, y)
-                row = (colours[y], depths[y])
+                (left, right), row = _span(edges, sides, y), (colours[y], depths[y])
                 for start in range(left, right, _RUN):
-                    end = min(start + _RUN, right)
-                    _shade(
-                        plane,
-                        corner,
-                        texels,
-                        header,
-                        blend,
-                        air,
-                        nearest,
-                        row[0],
-                        row[1],
-                        start,
-                        end,
-                        y,
-                    )
+                    _shade(triangle, box[BOX_BLEND], frame, row, start, min(start + _RUN, right), y)

@@ -112,9 +112,10 @@ def project(
     planes: Table,
     boxes: Table,
     corners: Table,
+    wanted: tuple[int, int],
     count: int,
 ) -> int:
-    """Append the records of one batch from `count` on, and return the new count."""
+    """Append the records of a range of one batch's triangles at `count`; return the new count."""
     width, height, near = view[WIDTH], view[HEIGHT], view[NEAR]
     across, down = _row(projection, transform, 0), _row(projection, transform, 1)
     ahead = _row(projection, transform, 2)
@@ -124,8 +125,10 @@ def project(
     sunlit = _SUNLIT / max(math.sqrt(_dot(light, light)), 1e-30)
     for part in range(len(ranges)):
         sphere = spheres[part]
+        start, end = max(ranges[part, 2], wanted[0]), min(ranges[part, 3], wanted[1])
         if (
-            _behind(sphere, ahead, ahead, 0.0, -near)
+            start >= end
+            or _behind(sphere, ahead, ahead, 0.0, -near)
             or _behind(sphere, ahead, ahead, -2.0, view[FAR])
             or _behind(sphere, across, ahead, 0.0, 0.0)
             or _behind(sphere, down, ahead, 0.0, 0.0)
@@ -145,7 +148,7 @@ def project(
             else:
                 pixels[v, 0], pixels[v, 1], pixels[v, 2], pixels[v, 3] = height, 0, width, 0
         blend = materials[part, BLEND]
-        for t in range(np.uint32(ranges[part, 2]), np.uint32(ranges[part, 3])):
+        for t in range(np.uint32(start), np.uint32(end)):
             i, j, k = triangles[t, 0], triangles[t, 1], triangles[t, 2]
             box = (
                 np.int64(min(pixels[i, 0], pixels[j, 0], pixels[k, 0])),
