@@ -24,7 +24,8 @@ int g_LastCalled;
     X(AllowAreaTransitions) X(AreaCancelStoredTransition) X(AreaDoorTransitionFix) \
     X(AreaSetDoorLocked) X(AreaIsDoorLocked) X(AreaSetDoorLockedToPeds) X(AreaIsDoorLockedToPeds) \
     X(AreaSetDoorOpen) X(AreaIsDoorOpen) X(PAnimIsOpen) X(AreaDisablePatrolPath) \
-    X(AreaClearAllPeds) X(AreaOverridePopulation) X(StopPedProduction) X(GeometryInstance)
+    X(AreaClearAllPeds) X(AreaOverridePopulation) X(StopPedProduction) X(GeometryInstance) \
+    X(AreaLoadSpecialEntities)
 TABLE(g_AreasNatives, AREAS_LIST)
 
 #define CLOCK_LIST(X) \
@@ -48,7 +49,7 @@ TABLE(g_EventsNatives, EVENTS_LIST)
     X(ButtonHistorySetSequenceTime) X(ButtonHistoryClearSequence) \
     X(ButtonHistorySetCallbackPassed) X(ButtonHistorySetCallbackFailed) \
     X(ButtonHistorySetCallbackCorrectButton) X(ButtonHistoryIgnoreController) \
-    X(ButtonHistoryEnableActionTreeInput)
+    X(ButtonHistoryEnableActionTreeInput) X(TutorialStart)
 TABLE(g_HudNatives, HUD_LIST)
 
 #define MISSIONS_LIST(X) \
@@ -63,7 +64,7 @@ TABLE(g_HudNatives, HUD_LIST)
     X(MissionTimerStart) X(MissionTimerStartFixed) X(MissionTimerStop) X(MissionTimerPause) \
     X(MissionTimerHasFinished) X(MissionTimerGetTimeRemaining) X(MinigameSetCompletion) \
     X(MinigameAddCompletionMsg) X(MinigameIsShowingCompletion) X(GetFactionRespect) \
-    X(SetFactionRespect) X(DisablePunishmentSystem)
+    X(SetFactionRespect) X(DisablePunishmentSystem) X(MissionForceCompleted)
 TABLE(g_MissionsNatives, MISSIONS_LIST)
 
 #define PED_COMBAT_LIST(X) \
@@ -71,7 +72,8 @@ TABLE(g_MissionsNatives, MISSIONS_LIST)
     X(PedSetInvulnerable) X(PedSetInvulnerableToPlayer) X(PedSetMissionCritical) X(PedAttack) \
     X(PedAttackPlayer) X(PedLockTarget) X(PedSetCombatZoneMask) X(PedSetGrappleTarget) \
     X(PedSetWeapon) X(PedClearWeapon) X(PedGetWhoHitMeLast) X(PedGetLastHitWeapon) X(PedIsHit) \
-    X(PedClearHitRecord) X(SetAmbientPedsIgnoreStimuli) X(StopAmbientPedAttacks)
+    X(PedClearHitRecord) X(SetAmbientPedsIgnoreStimuli) X(StopAmbientPedAttacks) \
+    X(PedSetFightingSystem)
 TABLE(g_PedCombatNatives, PED_COMBAT_LIST)
 
 #define PEDS_LIST(X) \
@@ -98,14 +100,16 @@ TABLE(g_PedOrdersNatives, PED_ORDERS_LIST)
     X(PlayerSetInvulnerable) X(PlayerStopAllActionControllers) X(PlayerAddMoney) \
     X(PlayerGetPhysicalState) X(PlayerSetWeapon) X(GiveWeaponToPlayer) X(GiveAmmoToPlayer) \
     X(WeaponEquipped) X(PlayerUnequip) X(PlayerHasItem) X(ItemGetCurrentNum) X(ItemSetCurrentNum) \
-    X(RemovePlayerItem)
+    X(RemovePlayerItem) X(PlayerRegisterSocialCallbackVsPed) \
+    X(PlayerSocialDisableActionAgainstPed)
 TABLE(g_PlayerNatives, PLAYER_LIST)
 
 #define RESOURCES_LIST(X) \
     X(PedSetActionNode) X(PedSetActionTree) X(PedSetAITree) X(PedIsPlaying) X(PedMePlaying) \
     X(LoadActionTree) X(RequestActionTree) X(IsActionTreeLoaded) X(LoadAnimationGroup) \
     X(RequestAnimGroup) X(UnLoadAnimationGroup) X(HasAnimGroupLoaded) X(RequestModel) \
-    X(WeaponRequestModel) X(VehicleRequestModel) X(PedRequestModel)
+    X(WeaponRequestModel) X(VehicleRequestModel) X(PedRequestModel) X(SoundLoadBank) \
+    X(SoundUnLoadBank)
 TABLE(g_ResourcesNatives, RESOURCES_LIST)
 
 #define PROPS_LIST(X) \
@@ -121,7 +125,8 @@ TABLE(g_PropsNatives, PROPS_LIST)
     X(CameraLookAtXYZ) X(CameraReturnToPlayer) X(CameraReset) X(CameraSetFOV) X(CameraGetFOV) \
     X(CameraDefaultFOV) X(SoundPlayScriptedSpeechEvent) X(SoundPreloadSpeech) \
     X(SoundSpeechPlaying) X(SoundIsSpeechPreloaded) X(SoundPlayPreloadedSpeech) \
-    X(SoundDisableSpeech_ActionTree) X(SoundEnableSpeech_ActionTree)
+    X(SoundDisableSpeech_ActionTree) X(SoundEnableSpeech_ActionTree) X(LoadCutsceneSound) \
+    X(CutSetCutsceneTableSize) X(CutSetCutsceneName)
 TABLE(g_ScenesNatives, SCENES_LIST)
 
 #define SYSTEM_LIST(X) \
@@ -137,10 +142,7 @@ TABLE(g_SystemNatives, SYSTEM_LIST)
 
 // Not recreated, so that the to-do list has addresses to show.
 #define UNRECREATED_LIST(X) \
-    X(MissionForceCompleted) X(AreaLoadSpecialEntities) X(PlayerRegisterSocialCallbackVsPed) \
-    X(PlayerSocialDisableActionAgainstPed) X(LoadCutsceneSound) X(CutSetCutsceneTableSize) \
-    X(CutSetCutsceneName) X(SoundLoadBank) X(SoundUnLoadBank) X(TutorialStart) X(EffectCreate) \
-    X(EffectKill) X(VehicleCreateXYZ)
+    X(EffectCreate) X(EffectKill) X(VehicleCreateXYZ)
 TABLE(g_UnrecreatedNatives, UNRECREATED_LIST)
 
 void RegisterNatives(lua_State* state) {

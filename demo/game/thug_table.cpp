@@ -6,9 +6,9 @@ namespace Crc {
 unsigned FromString(const char* text);
 }
 
-// What workbench/engine/thug recreates.
+// What workbench/engine/thug recreates, less Wait: natives.cpp binds that name for Bully.
 #define RECREATED(X)                                                                              \
-    X(Wait) X(GotParam) X(RemoveParameter) X(AddParams) X(Change) X(IsTrue) X(CastToInteger)      \
+    X(GotParam) X(RemoveParameter) X(AddParams) X(Change) X(IsTrue) X(CastToInteger)              \
     X(GetRandomValue) X(GetArraySize) X(SetArrayElement) X(ArrayContains) X(IsArray)              \
     X(PermuteArray) X(StructureContains) X(ChecksumEquals) X(StringEquals)                        \
     X(AppendSuffixToChecksum) X(ScriptExists) X(GlobalExists) X(SetGlobalFlag)                    \

@@ -4,9 +4,11 @@ import pytest
 
 from tests.missions.harness import BRICK, MARBLE, NERD, PREFECT, SLINGSHOT
 from workbench.engine.bully.actions.catalogue import CONDITIONS
+from workbench.engine.bully.files.triggers import PointsOfInterest, Spot, TriggerFile
 from workbench.engine.bully.game import combat
 from workbench.engine.bully.game.intent import HOLD, TAP
 from workbench.engine.bully.game.objectives import Goal, Objective
+from workbench.engine.bully.game.projectiles import Projectile
 from workbench.engine.bully.game.speech import Line
 from workbench.engine.bully.hashes import name_hash
 
@@ -79,7 +81,34 @@ def trigger_round(x, y):
     return lua(f"DATLoad('office.dat') PedSetPosXYZ(me, {x}, {y}, 0)")
 
 
+def interest(kind):
+    group = PointsOfInterest("a", 0, [Spot(type=kind, position=(0, 5, 0))])
+    return lambda ped: ped.game.places.load(TriggerFile(interests=[group]), 2)
+
+
+def bang(ped):
+    kind = ped.game.tuning.projectile(BRICK)
+    vars(kind).update(explodes=True, startles=True, stimulus=7)
+    ped.game.projectiles.add(Projectile(BRICK, kind, ped.game.player, (9, 9, 0.1), (0, 0, -1), 1))
+    ped.game.frames(1)
+
+
+def on_a_door_of_surface_5(ped):
+    ped.game.files.data.collision(600, "demo_door").boxes[0].surface = 5
+    door_ahead(ped)
+    ped.position = (0, 1.55, 9)
+
+
 BECOME_TRUE = [
+    ("AcquirePOI range=4, NOT, AcquirePOI range=3, HavePOI, IsHangingOut", interest("Hang_Out")),
+    ("AcquirePOI range=4, HavePOIOfType kind=1, NOT, IsHangingOut", interest("Spectator")),
+    ("AcquirePOI range=4, IsScriptedAmbient", interest("Couple")),
+    ("HasNewAudibleStimulus kind=7, NOT, Stimulus kind=6, NOT, Stimulus kind=7 delay=1", bang),
+    ("Stimulus kind=7 delay=1, NOT, HasNewAudibleStimulus kind=7", both(bang, frames(31))),
+    ("PedFightingSystem system=2", lua("PedSetFightingSystem(me, 2)")),
+    ("IsTargetOutOfReach height=2", both(aim, put(position=(0, 1.2, -3)))),
+    ("LastSurfaceOn surface=5", on_a_door_of_surface_5),
+    ("WeaponDesiredIsFocusWeapon", both(put(is_player=True), lambda ped: ped.weapons.cycle(1))),
     ("ConditionGroup items=(PedFlags flag=1)", put(flags={1})),
     ("TargetConditionGroup items=(IsPlayer)", aim),
     ("AttackerConditionGroup items=(IsPlayer)", struck),
@@ -253,6 +282,20 @@ def test_a_condition_follows_the_game(game, conditions, change, after):
 @pytest.mark.parametrize(("conditions", "value"), ALWAYS.items())
 def test_a_constant_condition(game, conditions, value):
     assert probe(game, conditions)[1]() is value
+
+
+def test_a_point_of_interest_takes_no_more_peds_than_it_has_room_for(game):
+    ped, acquires = probe(game, "AcquirePOI range=9")
+    interest("Couple")(ped)
+    other = game.ped(x=3, y=5)
+    game.give_tree(other.ai, "bank U\n node A\n  if AcquirePOI range=9\n  MoveToPOI")
+    game.frames(150)
+    assert (acquires(), other.position[:2]) == (False, pytest.approx((0.5, 5), abs=0.55))
+    game.give_tree(other.ai, "bank V\n node A\n  ClearPOI")
+    game.frames(2)
+    assert acquires()
+    game.unload_places(2)
+    assert ped.interest is None
 
 
 def test_every_condition_has_a_row():

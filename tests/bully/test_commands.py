@@ -1,5 +1,6 @@
 import io
 import struct
+import sys
 
 import numpy as np
 import pygltflib
@@ -175,14 +176,17 @@ def test_a_walk_climbs_the_steps_and_replays_from_its_record(tmp_path):
         "--record",
         tmp_path / "r",
     )
-    assert (state["position"], state["heading"], state["peds"]) == ([0, 31.7, 1.2], 90, 3)
+    # Not x, which depends on whom the walker had to go round.
+    assert (state["position"][1:], state["heading"], state["peds"]) == ([31.7, 1.2], 90, 3)
     walk(tmp_path, (tmp_path / "r").read_text(), *options, tmp_path / "b.png")
     assert picture(tmp_path / "a.png").shape == (240, 400, 3)
     assert (picture(tmp_path / "a.png") == picture(tmp_path / "b.png")).all()
 
 
 def test_a_flight_passes_walls_and_streams_zones(tmp_path):
-    state = walk(tmp_path, "1 fly\n2s forward run", "--at", "220,0,0", "--heading", "-90")
+    options = ("--at", "220,0,0", "--heading", "-90", "--size", "64x48")
+    state = walk(tmp_path, "1 fly\n2s forward run", *options, "--screenshot", tmp_path / "a.png")
+    assert picture(tmp_path / "a.png").shape == (48, 64, 3)
     assert (state["position"], state["flying"]) == ([270, 0, 0], True)
     assert state["zones"] == ["tGlobal", "zone_school3"]
 
@@ -215,6 +219,13 @@ def test_pedestrians_show_and_move(demo):
 )
 def test_bad_usage(words, cause, tmp_path):
     assert cause in refusal("engine", *words.split(), cwd=tmp_path)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere there is always a screen")
+def test_a_walk_without_a_screen_says_what_to_do(monkeypatch):
+    for variable in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"):
+        monkeypatch.delenv(variable, raising=False)
+    assert "there is no screen; --inputs runs without" in refusal("engine", "walk")
 
 
 def test_doctor_passes_the_demo_and_names_each_bad_file(installation):

@@ -47,6 +47,11 @@ def test_entity_space_ignores_the_root_and_its_children_only():
     assert model_of(data, entity_space=True).bounds()[0][0] == 2
 
 
+def test_a_node_that_mirrors_keeps_the_stored_winding():
+    (mesh,) = model_of(nested({"scale": -1}).build([0])).meshes
+    assert (mesh.positions.sum(), mesh.triangles.tolist()) == (-3, [[0, 1, 2]])
+
+
 def test_a_hidden_node_hides_all_under_it():
     assert model_of(nested({"flags": 1}, {}).build([0])).meshes == []
 
@@ -85,7 +90,7 @@ def test_a_material_reads_back_in_both_byte_orders(order, blend):
 def test_a_skin_reads_back_big_endian(demo):
     player = Models(demo).load("player")
     again = model_of(write_nif(player, ">"))
-    assert np.allclose(again.posed().meshes[0].positions, player.meshes[0].positions, atol=1e-5)
+    assert np.allclose(*(model.posed().meshes[0].positions for model in (again, player)), atol=1e-5)
     assert again.skeleton.names[-36:] == player.skeleton.names[-36:]
 
 

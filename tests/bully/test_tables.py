@@ -94,6 +94,12 @@ def test_ped_stats(saved):
     )
 
 
+@pytest.mark.parametrize("row", ["A;none;20;100", '"A","none","20","100"'])
+def test_a_table_saved_from_a_spreadsheet(row):
+    (stats,) = pedstats.read_pedstats(row.encode(), "f")
+    assert (stats.name, stats.values[:3]) == ("A", ("none", 20, 100))
+
+
 def test_objects(saved):
     can = "DrmGarbagecn None 30000 0 0 None None 0 0 None GrbCan.bnk 8 NONE 1.5 None None Large x"
     table = breakables.read_breakables(

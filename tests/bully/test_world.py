@@ -144,6 +144,14 @@ def test_f_switches_once_for_each_press(world):
     assert (walker.flying, world.player.position[2]) == (False, 0)
 
 
+def test_a_walker_goes_round_a_pedestrian_and_not_through(world):
+    ped, walker, gaps = world.create_ped(1, (0.05, 2, 0)), Walker(world), []
+    for _ in range(60):
+        walker.advance(Controls(frozenset({"forward"})), FRAME)
+        gaps.append(math.dist(world.player.position, ped.position))
+    assert (min(gaps), world.player.position[1] > 3) == (pytest.approx(0.9), True)
+
+
 def test_a_crowd_walks_about_inside_the_walls(world):
     world.set_area(2, (0, 300, 0))
     crowd = Crowd(world, 10)

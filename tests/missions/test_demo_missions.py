@@ -97,17 +97,17 @@ def test_refusals(tmp_path, words, message):
 
 def test_the_to_do_list_is_ranked_and_has_the_indexs_addresses(tmp_path, demo_project):
     source = b"""function main()
-        Invented() for n = 1, 3 do SoundLoadBank("a") end MissionSucceed()
+        Invented() for n = 1, 3 do EffectCreate("a") end MissionSucceed()
     end"""
     scripts = demo_archives()[SCRIPTS] | {"office.lur": dump(compile_source(source, "@o.lua"))}
     data = shutil.copytree(demo_data().folder.root, tmp_path / "data")
     for suffix, content in zip((".img", ".dir"), write_img(scripts), strict=True):
         (data / SCRIPTS).with_suffix(suffix).write_bytes(content)
     play = ("-C", demo_project, "engine", "play", "office", "--data", data)
-    (bound,) = json_rows("-C", demo_project, "query", "lua", "SoundLoadBank")
+    (bound,) = json_rows("-C", demo_project, "query", "lua", "EffectCreate")
     rows = [row for row in json_rows(*play) if row["kind"] == "function"]
     assert [(row["name"], row["uses"], row["address"]) for row in rows] == [
-        ("SoundLoadBank", 3, bound["function"]),
+        ("EffectCreate", 3, bound["function"]),
         ("Invented", 1, None),
     ]
     strict = run_workbench(*play, "--strict", status=1)

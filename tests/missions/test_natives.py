@@ -336,6 +336,69 @@ def test_placed_geometry_can_be_switched(game):
     assert heights == pytest.approx([0, 1.2], abs=0.05)
 
 
+def test_a_named_group_stays_switched_off_when_its_zone_comes_back(game):
+    def terrace():
+        return game.stage.grounded((0, 30, 0.5))[2]
+
+    game.run("AreaLoadSpecialEntities('School_Steps', false)")
+    for x in (250, 0):
+        game.run(f"PlayerSetPosSimple({x}, 0, 0) Wait(50)")
+    assert terrace() == 0
+    game.run("AreaLoadSpecialEntities('school_steps', true)")
+    assert terrace() == pytest.approx(1.2)
+
+
+def test_the_player_performs_the_first_social_action_that_is_allowed(game):
+    ped = game.ped()
+    game.launch(f"""
+        for action = 23, 24 do
+          local own = action
+          PlayerRegisterSocialCallbackVsPed({ped.handle}, own, function(ped)
+            shared.told = (shared.told or "") .. own .. ":" .. ped .. " "
+            PlayerSocialDisableActionAgainstPed(ped, own, true)
+          end)
+        end Wait(9999)
+    """)
+    game.frames(1, "run")
+    assert game.shared("told") is None
+    for _ in range(3):
+        game.frames(1, "lock")
+        game.frames(2, "lock", "run")
+    assert game.shared("told") == f"23:{ped.handle} 24:{ped.handle} "
+
+
+def test_a_sound_bank_is_held_by_its_script_or_its_cutscene(game):
+    banks = game.resources.sound_banks
+    script = game.run("SoundLoadBank('A') SoundLoadBank('b') SoundUnLoadBank('B')")
+    game.run("LoadCutscene('arrival') LoadCutsceneSound('c')")
+    assert [name in banks for name in "abc"] == [True, False, True]
+    script.auto_end = True
+    game.run("StopCutscene() Wait(100)")
+    assert [name in banks for name in "abc"] == [False] * 3
+
+
+def test_values_that_are_only_stored(game):
+    game.run("""
+        CutSetCutsceneTableSize(111) CutSetCutsceneName("1-1-1")
+        MissionForceCompleted("chase") assert(not IsMissionCompleated("chase"))
+    """)
+    assert (game.cutscenes.table_size, game.cutscenes.table_name) == (111, "1-1-1")
+    assert [m.name for m in game.missions.bank.missions if m.marked_complete] == ["chase"]
+
+
+def test_a_tutorial_shows_beside_a_scripts_text(game):
+    game.run("TextPrint('a', 9) TutorialStart('lesson') assert(not MissionActive())")
+    assert game.hud.messages() == ["a", "Guard Up"]
+
+
+def test_an_objective_is_told_once_for_each_change_of_its_blank(game):
+    game.run("""
+        local task = MissionObjectiveAdd("~i~ left")
+        for _, left in {2, 2, 1} do MissionObjectiveUpdateParam(task, 0, left) end
+    """)
+    assert game.told("objective") == ["2 left", "1 left"]
+
+
 def test_the_population(game):
     def factions():
         return sorted(ped.kind.faction for ped in game.peds.ambient())

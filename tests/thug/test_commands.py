@@ -137,10 +137,10 @@ def test_the_claims_hold_against_the_demo_executable(tmp_path, demo_project, dem
     rows = json_rows(*project, "verify", engine, "--cases", "300", "--strict", "--all")
     status = {row["name"]: row["status"] for row in rows}
     assert status["Crc::FromString"] == status["Texture::SwizzledIndex"] == "verified"
-    assert status["Wait"] == status["CreateScreenElement"] == "ok"
+    assert status["GotParam"] == status["CreateScreenElement"] == "ok"
     assert set(status.values()) == {"ok", "verified"}
     table = [row["name"] for row in json_rows(*project, "list", "lua")]
-    assert table.index("SendJudgeLevel") - table.index("Wait") > 1000
+    assert table.index("SendJudgeLevel") - table.index("GotParam") > 1000
 
 
 def test_the_manual_lists_every_native():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from workbench.cli.engine._data import Number, data_option, hour_option, png_path
+from workbench.cli.engine._data import Number, data_option, hour_option, picture_size, png_path
 from workbench.cli.options import target_option
 from workbench.cli.output import emit, json_option, note
 
@@ -32,6 +32,7 @@ def _position(text: str) -> tuple[float, float, float]:
 @click.option("--fly", is_flag=True, help="Start in the air.")
 @click.option("--peds", type=click.IntRange(0, MOST_PEDS), default=0, help="Add pedestrians.")
 @hour_option
+@click.option("--size", type=picture_size, default="400x240", show_default=True, metavar="WxH")
 @click.option(
     "--inputs",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -53,6 +54,7 @@ def command(
     fly: bool,
     peds: int,
     hour: float,
+    size: tuple[int, int],
     inputs: Path | None,
     record: Path | None,
     screenshot: Path | None,
@@ -96,7 +98,15 @@ def command(
     from workbench.engine.bully.view.walk import Walk
 
     walk = Walk(
-        game, zone=zone, at=at, heading=heading, flying=fly, peds=peds, hour=hour, warn=note
+        game,
+        zone=zone,
+        at=at,
+        heading=heading,
+        flying=fly,
+        peds=peds,
+        hour=hour,
+        size=size,
+        warn=note,
     )
     try:
         if recorded is None:

@@ -24,9 +24,9 @@ class Line(NamedTuple):
     def error(self, cause: str) -> ParseError:
         return ParseError(self.file, self.offset, f"line {self.number}: {cause}")
 
-    def words(self, separators: str = ",") -> list[str]:
-        """Split at blanks, tabs and the separators, and at nothing else."""
-        return re.findall(f"[^ \t\x0b\x0c{separators}]+", self.text)
+    def words(self, separators: str = ",;") -> list[str]:
+        """Split at blanks, tabs and the separators, without the quotes that spreadsheets add."""
+        return re.findall(f'[^ \t\x0b\x0c"{separators}]+', self.text)
 
 
 def read_lines(data: bytes, name: str) -> Iterator[Line]:

@@ -1,6 +1,7 @@
 """A window that shows frames and reads the keyboard and the mouse."""
 
 import os
+import sys
 from collections.abc import Iterator, Mapping
 
 from workbench.engine.core.errors import EngineError
@@ -13,6 +14,7 @@ import pygame
 _DEGREES_A_MOUSE_STEP = 0.12
 _KEY_TURN = 120.0
 _SCREENLESS_DRIVERS = ("offscreen", "dummy")
+_DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")
 
 
 class Window:
@@ -34,6 +36,9 @@ class Window:
         self._keys = keys
         self._mouse_look = mouse_look
         try:
+            # Probing for a display that nothing names makes SDL's libraries print errors.
+            if sys.platform == "linux" and not any(map(os.environ.get, _DISPLAY_VARIABLES)):
+                raise pygame.error("there is no screen")
             pygame.display.init()
             driver = pygame.display.get_driver()
             if driver in _SCREENLESS_DRIVERS and os.environ.get("SDL_VIDEODRIVER") != driver:

@@ -1,7 +1,7 @@
 """The demo's pedestrians, on a skeleton of 36 bones in the order that the game's has."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -214,6 +214,13 @@ def _limbs(person: Person) -> Iterator[tuple[np.ndarray, ...]]:
         yield _limb("arm", 0.208 * x, 1, [*wrist, *sleeve, (1.39, 0, upper, "Spine2")])
 
 
+def _turned_round(model: Model) -> Model:
+    """As the game stores its pedestrians: facing -y, by a turn of `Root` that every clip undoes."""
+    rest = SKELETON.rest.copy()
+    rest[SKELETON.names.index("Root"), :2, :2] *= -1
+    return replace(model, skeleton=replace(SKELETON, rest=rest))
+
+
 def body(person: Person) -> Model:
     limbs = list(_limbs(person))
     starts = np.cumsum([0, *(len(limb[0]) for limb in limbs)])
@@ -224,4 +231,4 @@ def body(person: Person) -> Model:
     skin = Skin(joints, binds, indices.reshape(bones.shape), np.full(bones.shape, 0.5))
     material = Material(person.name, texture(person.name, _clothes(person)))
     mesh = Mesh("body", positions, triangles, uvs, normals, None, material, skin)
-    return Model(person.name, [mesh], SKELETON)
+    return _turned_round(Model(person.name, [mesh], SKELETON))

@@ -190,7 +190,9 @@ class NodeTree:
         )
         material = self._material(shape, find_texture)
         mesh = Mesh(shape.name, positions, self._triangles(shape), uvs, normals, colours, material)
-        return replace(mesh.moved(shape.transform), skin=self._skin(shape, len(positions)))
+        # The stored winding holds in the file's world space, even under a node that mirrors.
+        skin = self._skin(shape, len(positions))
+        return replace(mesh.moved(shape.transform), triangles=mesh.triangles, skin=skin)
 
     def meshes(
         self, find_texture: Callable[[str], Texture | None] = lambda key: None

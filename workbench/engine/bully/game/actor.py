@@ -12,6 +12,7 @@ from workbench.engine.bully.game.constants import NEUTRAL, PLAYER_FACTION, UNARM
 from workbench.engine.bully.game.geometry import Vec, flat_distance, turned_towards
 from workbench.engine.bully.game.intent import Intent
 from workbench.engine.bully.game.objectives import Objective, Objectives
+from workbench.engine.bully.game.social import SocialActions
 from workbench.engine.bully.game.weapons import Weapons
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from workbench.engine.bully.game.files import PedKind
     from workbench.engine.bully.game.game import Game
     from workbench.engine.bully.game.pickups import Pickup
-    from workbench.engine.bully.game.places import Trigger
+    from workbench.engine.bully.game.places import Interest, Trigger
     from workbench.engine.bully.game.props import Prop
     from workbench.engine.bully.script.threads import Callback, Script
 
@@ -48,6 +49,12 @@ class Attack:
     deadline: float = 0.0
     last: float | None = None
     ever_started: bool = False
+
+
+@dataclass(frozen=True)
+class Stimulus:
+    kind: int
+    at: float
 
 
 class Actor:
@@ -112,7 +119,11 @@ class Actor:
         self.attack_rights_until = 0.0
         self.saw_player_since: float | None = None
         self.sightings: dict[int, tuple[int, bool]] = {}
-        self.ignores_attacks = False
+        self.ignores_stimuli = False
+        self.stimulus: Stimulus | None = None
+        self.interest: Interest | None = None
+        self.fighting_system = 0
+        self.social = SocialActions()
 
         self.weapons = Weapons(game)
         self.accessories: dict[int, int] = {}

@@ -24,6 +24,7 @@ from workbench.engine.bully.game.projectiles import Projectiles
 from workbench.engine.bully.game.props import Props
 from workbench.engine.bully.game.random import Random
 from workbench.engine.bully.game.resources import Resources
+from workbench.engine.bully.game.social import socialise
 from workbench.engine.bully.game.speech import Speech
 from workbench.engine.bully.game.stage import Stage
 from workbench.engine.bully.game.tuning import Tuning
@@ -126,6 +127,9 @@ class Game:
     def unload_places(self, slot: int) -> None:
         self.places.unload(slot)
         self.props.match_triggers()
+        for ped in self.peds:
+            if ped.interest is not None and ped.interest.slot == slot:
+                ped.interest = None
 
     def step(self, controls: Controls = NO_CONTROLS) -> None:
         """One frame. Where the game puts the scripts in its frame is not known."""
@@ -145,6 +149,7 @@ class Game:
         self.lesson.update()
         self.population.update()
         self.peds.update(dt)
+        socialise(self)
         self.props.update(dt)
         self.projectiles.update(dt)
         self.pickups.update()

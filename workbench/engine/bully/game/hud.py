@@ -65,9 +65,18 @@ class Hud:
         self.texts[style] = (text, self._game.seconds + seconds)
 
     def add_task(self, text: str) -> int:
-        self._game.log("objective", text)
-        self.tasks[number := next(self._ids)] = Task(text)
+        self.tasks[number := next(self._ids)] = task = Task(text)
+        self._tell(task)
         return number
+
+    def fill_task(self, number: int, slot: int, value: str) -> None:
+        if (task := self.tasks.get(number)) and task.values.get(slot) != value:
+            task.values[slot] = value
+            self._tell(task)
+
+    def _tell(self, task: Task) -> None:
+        if not _PLACEHOLDER.search(str(task)):
+            self._game.log("objective", str(task))
 
     def add_blip(self, place: Vec | Actor) -> int:
         self.blips[number := next(self._ids)] = Blip(place, self._game.scripts.current)

@@ -31,6 +31,8 @@ class Mission:
     successes: int = 0
     available: bool = False
     forced: bool = False
+    marked_complete: bool = False
+    """Set by `MissionForceCompleted`. It is no success; what reads it is not known."""
     attempted: bool = False
     """Since it last became available."""
 

@@ -12,6 +12,7 @@ from workbench.engine.bully.game.geometry import Vec
 
 NO_HANDLE = -1
 MISSION_SLOT, AREA_SLOT = 2, 0
+SPECTATOR, HANG_OUT, SCRIPTED = 1, 2, 3
 _CELL = 32.0
 _WIDEST_IN_CELLS = 64
 
@@ -66,7 +67,17 @@ class Trigger(Place):
 
 @dataclass(eq=False)
 class Interest(Place):
-    position: Vec
+    spot: stored.Spot
+
+    @property
+    def position(self) -> Vec:
+        return self.spot.position
+
+    @property
+    def kind(self) -> int:
+        """Of the game's numbers only these two are known; 3 to 15 are all scripted."""
+        word = "".join(filter(str.isalpha, self.spot.type)).lower()
+        return {"spectator": SPECTATOR, "hangout": HANG_OUT}.get(word, SCRIPTED)
 
 
 P = TypeVar("P", bound=Place)
@@ -126,7 +137,7 @@ class Places:
         for group in file.interests:
             names = [(spot.name, spot) for spot in reversed(group.points)]
             for name, spot in names + [(group.name, first) for first in group.points[:1]]:
-                self.interests.add(Interest(name, slot, spot.position))
+                self.interests.add(Interest(name, slot, spot))
         self._cells = None
 
     def unload(self, slot: int) -> None:

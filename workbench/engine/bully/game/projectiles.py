@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from workbench.engine.bully.game import combat
-from workbench.engine.bully.game.actor import Actor
+from workbench.engine.bully.game.actor import Actor, Stimulus
 from workbench.engine.bully.game.geometry import Vec, between
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ _SLOTS = 32
 _MOST_MARKS = 256
 _RADIUS = 0.05
 _ABYSS = -500
+_HEARD_WITHIN = 30.0
 
 
 @dataclass(eq=False)
@@ -113,6 +114,9 @@ class Projectiles:
         for ped in self._game.peds if radius > 0 else ():
             if ped is not spared and combat.body_contact(ped, at, at, radius) is not None:
                 combat.hit(ped, self._blow(projectile))
+        for ped in self._game.peds if projectile.kind.startles else ():
+            if not ped.ignores_stimuli and math.dist(ped.position, at) <= _HEARD_WITHIN:
+                ped.stimulus = Stimulus(projectile.kind.stimulus, self._game.seconds)
 
     @staticmethod
     def _blow(projectile: Projectile) -> combat.Blow:

@@ -89,7 +89,7 @@ def choose_target(ped: Actor) -> None:
     aggressor = ped.aggressor
     if aggressor is not None and aggressor.is_alive and _has_grudge(ped):
         punishable = ped.kind.faction in AUTHORITY
-        if not ped.ignores_attacks and (punishable or ped.attitude_to(aggressor) == 0):
+        if not ped.ignores_stimuli and (punishable or ped.attitude_to(aggressor) == 0):
             ped.target = aggressor
 
 

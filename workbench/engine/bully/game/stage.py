@@ -15,7 +15,7 @@ from workbench.engine.bully.world.world import World
 if TYPE_CHECKING:
     from workbench.engine.bully.data import GameData
     from workbench.engine.bully.game.actor import Actor
-    from workbench.engine.bully.world.entities import Ped, Physical
+    from workbench.engine.bully.world.entities import Building, Ped, Physical
 
 _LOOK_FOR_GROUND_FROM = 1.0
 _SAME_PLACE = 2.0
@@ -29,6 +29,7 @@ class Stage:
         self._objects: dict[object, Physical] = {}
         self._in_hand: dict[Actor, tuple[Actor, int]] = {}
         self._hidden: set[tuple[int, Vec]] = set()
+        self._hidden_names: set[str] = set()
         self._zones: object = None
 
     def enter_area(self, area: int, position: Vec) -> None:
@@ -55,6 +56,10 @@ class Stage:
     def grounded(self, place: Vec) -> Vec:
         ground = self._ground(place)
         return place if ground is None else (place[0], place[1], ground)
+
+    def surface_under(self, place: Vec) -> int | None:
+        x, y, z = place
+        return self.world.collision.surface(x, y, z + STEP_HEIGHT)
 
     def first_hit(self, start: Vec, end: Vec) -> float | None:
         return self.world.segment(start, end)
@@ -103,8 +108,16 @@ class Stage:
         for zone in self.world.loaded.values():
             for building in zone:
                 if building.model_id == model and math.dist(building.position, place) < _SAME_PLACE:
-                    self.world.set_solid(building, shown)
-                    building.visible = shown
+                    self._switch(building, shown)
+
+    def switch_named(self, name: str, shown: bool) -> None:
+        (self._hidden_names.discard if shown else self._hidden_names.add)(name.lower())
+        for building in self.world.placed(name) if name else ():
+            self._switch(building, shown)
+
+    def _switch(self, building: Building, shown: bool) -> None:
+        self.world.set_solid(building, shown)
+        building.visible = shown
 
     def _show_weapon(self, ped: Actor) -> None:
         """At a fixed place before the body, not on the bone of the hand."""
@@ -128,7 +141,9 @@ class Stage:
             self._show_weapon(ped)
         world.hour = hour
         world.advance(dt)
-        if self._hidden and self._zones != (zones := list(world.loaded)):
+        if self._zones != (zones := list(world.loaded)):
             self._zones = zones
             for model, place in self._hidden:
                 self._set_placed(model, place, shown=False)
+            for name in self._hidden_names:
+                self.switch_named(name, shown=False)

@@ -23,6 +23,8 @@ class Weapons:
         self.counts: dict[int, int] = {}
         self.held = self.swapping = UNARMED
         self.wanted = NO_WISH
+        self.focus = UNARMED
+        """The one that the HUD shows as chosen."""
         self.charge = NO_CHARGE
         self.flags: set[int] = set()
         self.ranges: tuple[float, float] | None = None
@@ -85,4 +87,4 @@ class Weapons:
         carried = (model for model in self.counts if self._game.tuning.weapon(model).tree)
         choices = [UNARMED, *sorted(carried)]
         now = choices.index(self.held) if self.held in choices else 0
-        self.wanted = choices[(now + step) % len(choices)]
+        self.wanted = self.focus = choices[(now + step) % len(choices)]

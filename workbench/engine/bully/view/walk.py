@@ -18,6 +18,7 @@ from workbench.engine.core.transform import Vec3
 
 _HELP = "W A S D: move, mouse: look, Shift: run, F: fly or walk, Esc: leave"
 _HELP_SECONDS = 6
+_WINDOW_HEIGHT = 720
 
 
 class Walk:
@@ -33,6 +34,7 @@ class Walk:
         flying: bool = False,
         peds: int = 0,
         hour: float = 12.0,
+        size: tuple[int, int] = SIZE,
         warn: Callable[[str], None] | None = None,
     ) -> None:
         self.world = world = World(data)
@@ -41,7 +43,7 @@ class Walk:
         enter(world, start, at)
         self.walker = Walker(world, flying=flying)
         self.crowd = Crowd(world, peds)
-        self.scene = Scene(world, warn=warn)
+        self.scene = Scene(world, size, warn)
         self.history: list[Controls] = []
         # The first frame loads the models, and may compile the rasteriser.
         self.frame = self._draw()
@@ -65,13 +67,15 @@ class Walk:
     def run_in_window(self) -> None:
         from workbench.engine.core.window import Window
 
-        with Window("workbench: walk", SIZE, KEYS) as window:
+        height, width = self.frame.shape[:2]
+        scale = max(_WINDOW_HEIGHT // max(height, width * SIZE[1] // SIZE[0]), 1)
+        with Window("workbench: walk", (width, height), KEYS, scale=scale) as window:
             for controls in window:
                 self.advance(controls)
                 frame = self.frame.copy()
                 write(frame, "flying" if self.walker.flying else "walking", 4, 2)
                 if self.world.time < _HELP_SECONDS:
-                    write(frame, _HELP, SIZE[0] // 2, SIZE[1] - 18, centred=True)
+                    write(frame, _HELP, width // 2, height - 18, centred=True)
                 window.show(frame)
 
     def state(self) -> Row:

@@ -44,12 +44,13 @@ class Solid:
         ]
         parts = [body.vertices[body.triangles[:, :3]], *(box[_BOX_TRIANGLES] for box in boxes)]
         corners = apply(transform, np.concatenate(parts))
+        of_boxes = np.repeat([box.surface for box in body.boxes], len(_BOX_TRIANGLES))
+        surfaces = np.concatenate([body.triangles[:, 3], of_boxes]).astype(int)
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
         areas = np.linalg.norm(normals, axis=1)
-        self.corners, normals = (
-            corners[areas > 1e-9],
-            normals[areas > 1e-9] / areas[areas > 1e-9, None],
-        )
+        kept = areas > 1e-9
+        self.corners, self._surfaces = corners[kept], surfaces[kept]
+        normals = normals[kept] / areas[kept, None]
         self._planes = np.column_stack([normals, (normals * self.corners[:, 0]).sum(1)])
         self._low, self._high = self.corners.min(1), self.corners.max(1)
         self._faces: dict[int, Face] = {}
@@ -64,8 +65,8 @@ class Solid:
         indices = np.flatnonzero(near).tolist()
         for i in indices:
             if i not in self._faces:
-                parts = (self._low[i], self._high[i], self.corners[i], self._planes[i])
-                self._faces[i] = Face._make(part.tolist() for part in parts)
+                columns = (self._low, self._high, self.corners, self._planes, self._surfaces)
+                self._faces[i] = Face._make(column[i].tolist() for column in columns)
         return [self._faces[i] for i in indices]
 
 
@@ -108,16 +109,25 @@ class Collision:
             self._cells[key] = cell
         return cell
 
-    def floor(self, x: float, y: float, z: float) -> float | None:
-        """The highest surface at or below a point."""
-        best = -math.inf
+    def _below(self, x: float, y: float, z: float) -> tuple[float, Face | None]:
+        best, found = -math.inf, None
         for face in self._cell(x, y).floors:
             low, high = face.low, face.high
             if low[0] <= x <= high[0] and low[1] <= y <= high[1] and low[2] <= z and high[2] > best:
                 height = geometry.height_at(face, x, y)
                 if height is not None and best < height <= z:
-                    best = height
-        return best if best > -math.inf else None
+                    best, found = height, face
+        return best, found
+
+    def floor(self, x: float, y: float, z: float) -> float | None:
+        """The height of the highest face at or below a point."""
+        height, face = self._below(x, y, z)
+        return height if face else None
+
+    def surface(self, x: float, y: float, z: float) -> int | None:
+        """The number of what that face is made of."""
+        _, face = self._below(x, y, z)
+        return face.surface if face else None
 
     def push_out(self, x: float, y: float, feet: float) -> tuple[float, float]:
         """Where a body stands once the walls have pushed it, which they do only sideways."""
@@ -127,7 +137,7 @@ class Collision:
         for _ in range(_WALL_PASSES):
             start = x, y
             for face in walls:
-                low, high, _, (nx, ny, nz, offset) = face
+                low, high, _, (nx, ny, nz, offset), _ = face
                 if low[0] - r < x < high[0] + r and low[1] - r < y < high[1] + r:
                     for height in _WALL_HEIGHTS:
                         if abs(nx * x + ny * y + nz * (feet + height) - offset) < r:

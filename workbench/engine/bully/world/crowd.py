@@ -13,7 +13,6 @@ from workbench.engine.core.errors import EngineError
 _WALKS = ("C_PLAYER\\WALK", "C_PLAYER\\PLAYERWALK", "DEMO\\WALK")
 _RANGE, _LOST_BEYOND = 14.0, 70.0
 _TURN_A_SECOND = 3.0
-_PERSONAL_SPACE = 0.8
 _TRIES = 12
 
 
@@ -77,11 +76,7 @@ class Crowd:
         most = _TURN_A_SECOND * seconds
         ped.heading += min(max(math.remainder(wanted - ped.heading, math.tau), -most), most)
         dx, dy = (part * stroller.speed * seconds for part in ped.forward())
-        for other in self.world.peds:
-            apart = math.dist(ped.position, other.position)
-            if 0 < apart < _PERSONAL_SPACE:
-                dx += (x - other.position[0]) / apart * seconds
-                dy += (y - other.position[1]) / apart * seconds
+        dx, dy = self.world.past_peds(ped, dx, dy)
         floor = self.world.ground_z(x + 10 * dx, y + 10 * dy, z)
         return (dx, dy) if floor is not None and floor > z - 2 * STEP_HEIGHT else (0.0, 0.0)
 

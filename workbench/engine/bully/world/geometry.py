@@ -12,6 +12,7 @@ class Face(NamedTuple):
     corners: tuple[Vec3, Vec3, Vec3]
     #: The unit normal, and its product with any point of the face.
     plane: tuple[float, float, float, float]
+    surface: int
 
 
 class Ball(NamedTuple):

@@ -46,7 +46,7 @@ class Walker:
         else:
             if "up" in held:
                 world.jump(player, _JUMP)
-            world.move_ped(player, dx, dy, seconds)
+            world.move_ped(player, *world.past_peds(player, dx, dy), seconds)
 
     def view(self) -> tuple[Vec3, Vec3]:
         """The eye, and a point that it looks at."""

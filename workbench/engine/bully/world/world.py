@@ -15,7 +15,14 @@ from workbench.engine.bully.files.ipb import instance_matrix
 from workbench.engine.bully.files.pedstats import HEALTH
 from workbench.engine.bully.hashes import name_hash
 from workbench.engine.bully.world import zones
-from workbench.engine.bully.world.collision import BODY_RADIUS, STEP_HEIGHT, Collision, Solid, reach
+from workbench.engine.bully.world.collision import (
+    BODY_RADIUS,
+    EYE_HEIGHT,
+    STEP_HEIGHT,
+    Collision,
+    Solid,
+    reach,
+)
 from workbench.engine.bully.world.entities import (
     TIME_STEP,
     Bike,
@@ -41,6 +48,7 @@ _SOLID_TYPES = (EntityType.BUILDING, EntityType.OBJECT, EntityType.VEHICLE)
 _LONGEST_STRIDE = 0.25
 _MOST_STRIDES = 400
 _RESTREAM_AFTER = 4.0
+_ARMS_LENGTH = 0.9
 _Added = TypeVar("_Added", bound=Entity)
 
 
@@ -190,6 +198,18 @@ class World:
         if ped.on_ground or floor is None:
             ped.position[2], ped.move_speed[2] = z if floor is None else floor, 0.0
         self.sectors.moved(ped)
+
+    def past_peds(self, ped: Ped, dx: float, dy: float) -> tuple[float, float]:
+        """A step, less the part of it that would go into another pedestrian."""
+        x, y, z = ped.position
+        for other in self.peds:
+            ox, oy, oz = other.position
+            apart = math.hypot(x + dx - ox, y + dy - oy)
+            if other is not ped and 0 < apart < _ARMS_LENGTH and abs(z - oz) < EYE_HEIGHT:
+                # No further out than it was, so that two who stand too close do not leap apart.
+                push = max(min(_ARMS_LENGTH, math.hypot(x - ox, y - oy)) / apart - 1, 0)
+                dx, dy = dx + (x + dx - ox) * push, dy + (y + dy - oy) * push
+        return dx, dy
 
     def jump(self, ped: Ped, metres_a_second: float) -> None:
         if ped.on_ground:

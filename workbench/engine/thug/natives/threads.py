@@ -20,7 +20,8 @@ def frames_of(seconds: float) -> int:
     return math.ceil(round(seconds * FRAMES_PER_SECOND, 3))
 
 
-@native("Wait")
+# The demo executable's `Wait` is Bully's.
+@native("Wait", targets=("thug1", "thug2"))
 def wait(call: Invocation) -> None:
     seconds = call.first(float) or 0
     if call.flag("gameframe", "gameframes", "frame", "frames"):

@@ -17,6 +17,7 @@ ped_condition("PedType", faction=Int(4))(lambda ped, faction: ped.kind.faction =
 ped_condition("IsFemale")(lambda ped: ped.kind.female)
 ped_condition("CharacterSize", size=Int(4))(lambda ped, size: ped.kind.size == size)
 ped_condition("FightClass", value=Int(4))(lambda ped, value: ped.stat(Stat.FIGHT_CLASS) == value)
+ped_condition("PedFightingSystem", system=Int(4))(lambda ped, system: ped.fighting_system == system)
 ped_condition("PedFlags", flag=Int(4))(lambda ped, flag: flag in ped.flags)
 ped_condition("IsMissionSpecific")(lambda ped: ped.owner is not None)
 ped_condition("IsStealthMissionChar")(lambda ped: PedFlag.STEALTH in ped.flags)

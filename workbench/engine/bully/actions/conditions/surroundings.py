@@ -51,7 +51,7 @@ def group_loaded(context: Context, group: str, request: bool) -> bool:
     resources = context.game.resources
     if request:
         resources.hold_group(group, None)
-    return resources.has_group(group)
+    return group in resources.groups
 
 
 @condition("IsSpeechBusy", own=Flag(4))

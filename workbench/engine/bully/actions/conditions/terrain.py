@@ -33,6 +33,16 @@ compared("SurfaceGrade", _slope)
 compared("MotionCycle", lambda ped: ped.game.stage.phase(ped) if any(ped.velocity) else None)
 
 
+@ped_condition("LastSurfaceOn", surface=Int(4))
+def stands_on(ped: Actor, surface: int) -> bool:
+    return ped.game.stage.surface_under(ped.position) == surface
+
+
+@ped_condition("IsTargetOutOfReach", height=Float(4), inferred=True)
+def target_out_of_reach(ped: Actor, height: float) -> bool:
+    return ped.target is not None and ped.target.position[2] - ped.position[2] > height
+
+
 @ped_condition("WallHitDirection", side=Int(4))
 def touches_wall(ped: Actor, side: int) -> bool:
     if side not in _TURN_TO_SIDE:

@@ -56,6 +56,14 @@ def desired_is_equipped(ped: Actor) -> bool:
     return weapons.wanted in (NO_WISH, weapons.held)
 
 
+@ped_condition("WeaponDesiredIsFocusWeapon", adopt=Flag(4))
+def desired_is_in_focus(ped: Actor, adopt: bool) -> bool:
+    weapons = ped.weapons
+    if adopt and ped.is_player:
+        weapons.wanted = weapons.focus
+    return ped.is_player and weapons.wanted == weapons.focus
+
+
 @ped_condition("WeaponModelRequest", weapon=Text(4))
 def model_request(ped: Actor, weapon: str) -> bool:
     model = ped.game.files.model_id(weapon) if weapon else ped.weapons.wanted

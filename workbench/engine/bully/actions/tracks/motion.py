@@ -10,6 +10,7 @@ from workbench.engine.bully.game.geometry import heading_to, offset_by, turned_t
 
 _ONCE, _LOOP = 0, 2
 _WHOLE_BODY = 0
+_LOOKED_AT, _INTEREST = 0, 14
 _STANDING_INTENT = 0.01
 _TURN_RATE = 10.0
 """Radians a second, where a track gives none."""
@@ -121,7 +122,8 @@ class FaceTarget(PedTrack, name="FaceTarget"):
 
     def update(self, dt: float) -> bool:
         ped = self.ped
-        other = ped.other(self.target) or (ped.look_target if self.target == 0 else None)
+        things = {_LOOKED_AT: ped.look_target, _INTEREST: ped.interest}
+        other = ped.other(self.target) or things.get(self.target)
         if other is not None:
             wanted = heading_to(ped.position, other.position) + math.radians(self.degrees)
             ped.heading = turned_towards(ped.heading, wanted, _TURN_RATE * dt)

@@ -110,6 +110,24 @@ class SeekEntityPosition(PedTrack, name="SeekEntityPosition"):
         self.ped.intent.speed = 0
 
 
+class MoveToPOI(PedTrack, name="MoveToPOI", inferred=True):
+    hold = Flag(8, True)
+
+    def update(self, dt: float) -> bool:
+        ped = self.ped
+        if ped.interest is None:
+            return False
+        return not navigation.steer(ped, ped.interest.position, PACES[0], ped.arrival_radius)
+
+    def end(self) -> None:
+        self.ped.intent.speed = 0
+
+
+@ped_action("ClearPOI", inferred=True)
+def leave_interest(ped: Actor) -> None:
+    ped.interest = None
+
+
 @ped_action("ClearCurrentObjective", type=Int(24))
 def clear_objective(ped: Actor, type: int) -> None:
     ped.objectives.remove_type(type)

@@ -64,6 +64,8 @@ class ObjectButes(Settings, name="ObjectButes"):
 class ProjectileButes(Settings, name="ProjectileButes"):
     """Speeds are in metres for each step of 1/50 s."""
 
+    startles = Flag(64)
+    stimulus = Int(68)
     life = Int(72)
     least_damage = Float(76)
     most_damage = Float(80)

@@ -12,10 +12,14 @@ def set_weapon_info(ped: Actor, charged_range: float, uncharged_range: float) ->
     ped.weapons.ranges = (uncharged_range, charged_range)
 
 
-@ped_action("PropSetDesired", weapon=Hash(24), look_targets=Flag(28), partners=Flag(30))
-def set_desired(ped: Actor, weapon: int, look_targets: bool, partners: bool) -> None:
+@ped_action(
+    "PropSetDesired", weapon=Hash(24), look_targets=Flag(28), show=Flag(29), partners=Flag(30)
+)
+def set_desired(ped: Actor, weapon: int, look_targets: bool, show: bool, partners: bool) -> None:
     owner = ped.partner if partners else ped.target if look_targets else None
     ped.weapons.wanted = owner.weapons.held if owner else ped.game.files.model_id(weapon)
+    if show:
+        ped.weapons.focus = ped.weapons.wanted
 
 
 @ped_action("PropGetDesired")

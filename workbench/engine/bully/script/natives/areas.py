@@ -159,3 +159,9 @@ def stop_ped_production(game: Game, stopped: bool) -> None:
 def switch_geometry(game: Game, model: Model, hidden: bool, x: float, y: float, z: float) -> None:
     """Which way round the flag goes is not known."""
     game.stage.switch_placed(model, (x, y, z), shown=not hidden)
+
+
+@native("AreaLoadSpecialEntities")
+def switch_group(game: Game, group: str, shown: bool) -> None:
+    """How the game names a group is not known. Here it is the name of an instance or a model."""
+    game.stage.switch_named(group, shown)

@@ -9,6 +9,10 @@ from workbench.engine.bully.script.binding import native, read_bool, read_float,
 from workbench.engine.bully.script.threads import Callback
 from workbench.engine.lua import Value
 
+_TUTORIAL_SECONDS = 5
+#: After the styles that scripts use, so that it replaces none of their text.
+_TUTORIAL_STYLE = 7
+
 
 @native("TextPrint", "TextPrintF", "TextPrintString")
 def print_text(game: Game, text: str, seconds: float, style: int = 1) -> None:
@@ -18,6 +22,13 @@ def print_text(game: Game, text: str, seconds: float, style: int = 1) -> None:
 @native("TextClear")
 def clear_text(game: Game) -> None:
     game.hud.texts.clear()
+
+
+@native("TutorialStart")
+def start_tutorial(game: Game, name: str) -> None:
+    """The mission bank lists the tutorials. One shows its title here, and takes no slot."""
+    tutorial = game.missions.bank.named(name)
+    game.hud.print((tutorial and tutorial.data.title) or name, _TUTORIAL_SECONDS, _TUTORIAL_STYLE)
 
 
 @native("ToggleHUDComponentVisibility")

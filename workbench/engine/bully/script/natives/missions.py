@@ -48,6 +48,11 @@ def force_available(game: Game, mission: Mission) -> None:
     game.missions.force_available(mission)
 
 
+@native("MissionForceCompleted")
+def mark_complete(game: Game, mission: Mission) -> None:
+    mission.marked_complete = True
+
+
 @native("MissionActive")
 def any_is_active(game: Game) -> bool:
     return game.missions.current is not None
@@ -152,8 +157,7 @@ def add_objective(game: Game, text: str) -> int:
 
 @native("MissionObjectiveUpdateParam")
 def fill_objective(game: Game, objective: int, slot: int, value: str) -> None:
-    if task := game.hud.tasks.get(objective):
-        task.values[slot] = value
+    game.hud.fill_task(objective, slot, value)
 
 
 @native("MissionObjectiveComplete")

@@ -76,6 +76,11 @@ def lock_target(game: Game, ped: Actor, other: Actor | None) -> None:
     ped.lock_target(other)
 
 
+@native("PedSetFightingSystem")
+def set_fighting_system(game: Game, ped: Actor, system: int) -> None:
+    ped.fighting_system = system
+
+
 @native("PedSetCombatZoneMask")
 def set_zones(game: Game, ped: Actor, near: bool, middle: bool, far: bool) -> None:
     ped.allowed_zones = (near, middle, far)
@@ -127,7 +132,7 @@ def clear_hit_record(game: Game, ped: Actor) -> None:
 @native("SetAmbientPedsIgnoreStimuli")
 def ignore_attacks(game: Game, ignored: bool) -> None:
     for ped in game.peds.ambient():
-        ped.ignores_attacks = ignored
+        ped.ignores_stimuli = ignored
 
 
 @native("StopAmbientPedAttacks")

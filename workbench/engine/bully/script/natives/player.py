@@ -1,4 +1,4 @@
-"""The player: place, control, health and inventory."""
+"""The player: place, control, health, inventory and social actions."""
 
 import math
 
@@ -11,6 +11,7 @@ from workbench.engine.bully.game.peds import PLAYER_HANDLE
 from workbench.engine.bully.game.places import PointList, Trigger
 from workbench.engine.bully.script.binding import native, read_int
 from workbench.engine.bully.script.natives import ped_combat, peds
+from workbench.engine.bully.script.threads import Callback
 from workbench.engine.lua import Value
 
 
@@ -163,3 +164,13 @@ def set_item_count(player: Actor, model: int, count: int) -> None:
 @native("RemovePlayerItem")
 def remove_item(player: Actor, model: int) -> None:
     player.weapons.set_count(model, 0)
+
+
+@native("PlayerRegisterSocialCallbackVsPed")
+def handle_social_action(game: Game, ped: Actor, action: int, callback: Callback | None) -> None:
+    ped.social.callbacks[action] = callback
+
+
+@native("PlayerSocialDisableActionAgainstPed")
+def disable_social_action(game: Game, ped: Actor, action: int, disabled: bool) -> None:
+    (ped.social.disabled.add if disabled else ped.social.disabled.discard)(action)

@@ -1,4 +1,4 @@
-"""Action trees, animation groups and models."""
+"""Action trees, animation groups, sound banks and models."""
 
 from workbench.engine.bully.actions.controller import Context
 from workbench.engine.bully.actions.tree import Node
@@ -80,12 +80,22 @@ def load_group(game: Game, name: str) -> None:
 
 @native("UnLoadAnimationGroup")
 def unload_group(game: Game, name: str) -> None:
-    game.resources.release_group(name, game.scripts.current)
+    game.resources.groups.release(name, game.scripts.current)
 
 
 @native("HasAnimGroupLoaded")
 def is_group_loaded(game: Game, name: str) -> bool:
-    return game.resources.has_group(name)
+    return name in game.resources.groups
+
+
+@native("SoundLoadBank")
+def load_sounds(game: Game, bank: str) -> None:
+    game.resources.sound_banks.hold(bank, game.scripts.current)
+
+
+@native("SoundUnLoadBank")
+def unload_sounds(game: Game, bank: str) -> None:
+    game.resources.sound_banks.release(bank, game.scripts.current)
 
 
 @native("RequestModel", "WeaponRequestModel", "VehicleRequestModel", "PedRequestModel")

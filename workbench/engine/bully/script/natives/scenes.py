@@ -16,6 +16,21 @@ def load_cutscene(game: Game, name: str) -> None:
     game.cutscenes.loaded = game.files.cutscene(name)
 
 
+@native("LoadCutsceneSound")
+def load_cutscene_sounds(game: Game, name: str) -> None:
+    game.resources.sound_banks.hold(name, game.cutscenes)
+
+
+@native("CutSetCutsceneTableSize")
+def set_table_size(game: Game, size: int) -> None:
+    game.cutscenes.table_size = size
+
+
+@native("CutSetCutsceneName")
+def set_table_name(game: Game, name: str) -> None:
+    game.cutscenes.table_name = name
+
+
 @native("IsCutsceneLoaded")
 def is_cutscene_loaded(game: Game) -> bool:
     return game.cutscenes.loaded is not None
