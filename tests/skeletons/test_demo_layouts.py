@@ -122,7 +122,7 @@ def test_overloads_land_in_their_own_slots(demo):
         symbols[int(address, 16)].append(demangle(symbol))
     checked = 0
     for name, header, original, skeleton in demo.pairs:
-        marked = re.findall(r"STUB: GAME (\w+).*\n.* (Hear|Score)\((?:::Overload<(\d))?", header)
+        marked = re.findall(r"STUB: GAME (\w+).*\n.*? (Hear|Score)\((?:::Overload<(\d))?", header)
         addresses = {(method, tag): int(address, 16) for address, method, tag in marked}
         slots = [chain(*sorted(layout.tables, key=len)) for layout in (original, skeleton)]
         for theirs, ours in zip(*slots, strict=True) if marked else ():

@@ -1,6 +1,7 @@
 """Hierarchies that nobody chose, facts that contradict each other, and real binaries."""
 
 import random
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -160,4 +161,5 @@ def test_every_header_of_a_real_binary_compiles(tmp_path, name, bits, at_least):
     for row in rows:
         if row["class"] in lengths and not row["caveats"]:
             tables = compiled[cpp_name(Path(row["path"]))].tables
-            assert sorted(map(len, tables)) == sorted(lengths[row["class"]]), row["class"]
+            # The linker drops a vtable that no code stores, as one of wxManagedResourceHolder's.
+            assert Counter(map(len, tables)) >= Counter(lengths[row["class"]]), row["class"]

@@ -1,6 +1,7 @@
 """Who introduced each vtable slot, who overrides it, and so whose each virtual function is."""
 
 from collections import Counter, defaultdict
+from itertools import chain
 from typing import NamedTuple
 
 from workbench.binary.demangle import short_name
@@ -33,8 +34,9 @@ def find_slots(model: Model, evidence: Evidence) -> list[Slot]:
         address: [ends[entry].target for entry in entries]
         for address, entries in model.entries.items()
     }
+    uses = Counter(chain.from_iterable(functions.values()))
     unseen = {
-        base: _least_length(model, evidence, base, functions)
+        base: _least_length(model, evidence, base, functions, uses)
         for base in model.continuations
         if not model.tables_of[base] and base not in model.empty
     }
@@ -67,7 +69,7 @@ def find_slots(model: Model, evidence: Evidence) -> list[Slot]:
 
 
 def _least_length(
-    model: Model, evidence: Evidence, base: int, functions: dict[int, list[int]]
+    model: Model, evidence: Evidence, base: int, functions: dict[int, list[int]], uses: Counter[int]
 ) -> int:
     """Of a vtable that is not in the binary: up to the last function that two children share."""
     children: dict[int, list[list[int]]] = defaultdict(list)
@@ -78,10 +80,13 @@ def _least_length(
     shortest = min(len(table) for tables in children.values() for table in tables)
     for slot in reversed(range(shortest)):
         held = Counter(f for tables in children.values() for f in {table[slot] for table in tables})
+        here = Counter(table[slot] for tables in children.values() for table in tables)
         for function, count in held.items():
             scope = short_name(evidence.import_name(function)).rpartition("::")[0]
             own = evidence.functions.get(function)
-            if scope == model.names[base] or (count > 1 and own and own.size > TINY):
+            # A tiny function may be shared by chance, but then it turns up elsewhere too.
+            telling = own and (own.size > TINY or uses[function] == here[function])
+            if scope == model.names[base] or (count > 1 and telling):
                 return slot + 1
     return 1
 

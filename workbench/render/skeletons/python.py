@@ -59,14 +59,19 @@ class _Claims:
 
     def of_class(self, skeleton: Skeleton) -> str:
         name = skeleton.original_name
-        return name if self.class_uses[name] == 1 else hex(skeleton.class_id)
+        usable = self.class_uses[name] == 1 and name and name.isprintable()
+        return name if usable else hex(skeleton.class_id)
 
     def of_function(self, skeleton: Skeleton, function: Function) -> str | None:
         if function.address is None or function.address not in self.functions:
             return None
         for entry in self.facts.names.all_at(function.address):
             own = split_scope(entry.name)[0] == skeleton.original_name
-            if own and self.addresses[entry.name] == {function.address}:
+            if (
+                own
+                and entry.name.isprintable()
+                and self.addresses[entry.name] == {function.address}
+            ):
                 return entry.name
         return hex(function.address)
 
