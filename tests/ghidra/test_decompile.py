@@ -15,7 +15,7 @@ def test_pseudocode_is_cached_searchable_and_follows_names(project, at, monkeypa
     assert '"Assembly"' in row["pseudocode"]
     assert "searched the 1 of " in run_workbench("-C", project, "query", "text", "case").stderr
 
-    summary = run_workbench("-C", project, "decompile", "--all").stderr
+    summary = run_workbench("-C", project, "decompile", "--all").stderr.replace(",", "")
     done, total, now = map(int, re.match(r"(\d+) of (\d+) .*\((\d+) now", summary).groups())
     assert (done, now) == (total, total - 1)
 

@@ -41,7 +41,14 @@ def is_running(pid):
 
 def begin(project, *words):
     command = [sys.executable, "-m", "workbench", "-C", project, *words]
-    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    return subprocess.Popen(
+        command,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell's background job, as in some CI runners, inherits an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
 
 
 @pytest.fixture
@@ -78,10 +85,13 @@ def test_a_locked_project_can_be_read_but_not_written(analyst, project, gpr, dem
         analyst.release()
 
 
-def test_a_damaged_project_says_what_to_do(project, gpr):
+def test_a_damaged_project_says_what_to_do(project, gpr, demo_exe):
     for database in gpr.with_suffix(".rep").glob("idata/**/*.gbf"):
         database.write_bytes(database.read_bytes()[:5000])
-    assert "run `workbench analyze`" in refusal("-C", project, "decompile", "school::Bell::Bell")
+    decompile = ("-C", project, "decompile", "school::Bell::Bell")
+    assert "; run `workbench analyze BINARY --backend ghidra`" in refusal(*decompile)
+    run_workbench("-C", project, "analyze", demo_exe, "--backend", "ghidra")
+    assert json_rows(*decompile)[0]["pseudocode"]
 
 
 @pytest.mark.parametrize("heap", ["1m", "24m"])
@@ -106,6 +116,14 @@ def test_a_killed_jvm_leaves_the_index_and_no_lock(builtin_project, demo_exe):
     assert "Ghidra was killed by signal 9" in line
     assert (builtin_project / "index/demo/index.sqlite").read_bytes() == index
     run_workbench("-C", builtin_project, *words)
+
+
+def test_a_half_made_project_is_made_again(builtin_project, demo_exe):
+    folder = builtin_project / "index/demo/ghidra"
+    (folder / "project.rep").mkdir(parents=True)
+    (folder / "project.gpr").touch()
+    run_workbench("-C", builtin_project, "analyze", demo_exe, "--backend", "ghidra")
+    assert any(folder.rglob("*.gbf"))
 
 
 @on_linux

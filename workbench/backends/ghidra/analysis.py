@@ -34,6 +34,8 @@ def analyze(
     own, state = Location.of_target(target), State(target)
     if analysts and analysts.marker == own.marker.resolve():
         analysts = None
+    if state.untouched_revision is None:  # No analysis has finished yet.
+        own.discard_if_empty()
     untouched = state.untouched_revision == own.revision()
     with runner(toolchain, ghidra_folder(target) / "ghidra.log") as ghidra:
         progress("preparing Ghidra's seed", 0, None)

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -72,6 +73,13 @@ class Location:
                 f"{self.marker}: no Ghidra project yet; "
                 "run `workbench analyze BINARY --backend ghidra`"
             )
+
+    def discard_if_empty(self) -> None:
+        """Ghidra cannot open a project that it was killed in the middle of making."""
+        store = self.marker.with_suffix(".rep")
+        if not any(store.rglob("*.gbf")):
+            self.marker.unlink(missing_ok=True)
+            shutil.rmtree(store, ignore_errors=True)
 
     def revision(self) -> str:
         """Changes whenever a program is saved, by us or in Ghidra's window."""

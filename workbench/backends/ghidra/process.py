@@ -1,7 +1,9 @@
 """Runs one job in a child process that holds the JVM, and explains how it ended."""
 
+import codecs
 import contextlib
 import json
+import locale
 import os
 import re
 import signal
@@ -105,6 +107,14 @@ class Runner:
             options.append(f"-Xmx{self.toolchain.heap}")
         return options
 
+    def _environment(self) -> dict[str, str]:
+        # pyghidra keeps a lock file there, which another user's Ghidra may own.
+        environment = {**os.environ, "TMPDIR": str(self.scratch)}
+        # Otherwise the JVM cannot open Ghidra's settings and cache under a home with accents.
+        if codecs.lookup(locale.getencoding()).name == "ascii":
+            environment["LC_ALL"] = "C.UTF-8"
+        return environment
+
     @contextlib.contextmanager
     def _child(self) -> Iterator["subprocess.Popen[bytes]"]:
         self.log.parent.mkdir(parents=True, exist_ok=True)
@@ -117,8 +127,7 @@ class Runner:
                 stdout=subprocess.PIPE,
                 stderr=log,
                 start_new_session=True,
-                # pyghidra keeps a lock file there, which another user's Ghidra may own.
-                env={**os.environ, "TMPDIR": str(self.scratch)},
+                env=self._environment(),
             )
         try:
             yield child
