@@ -29,7 +29,7 @@ GOOD = {
     "switch statements": r"\bswitch\(",
     "case labels": r"\bcase ",
     "string literals": r'"(?:[^"\\\n]|\\.)*"',
-    "stack variables": r"(?m)^  [\w: <>,*]+[ *](?:local_|[A-Za-z]*Stack[XY]?_)\w+(?: \[\d+\])?;",
+    "stack variables": r"(?m)^  [\w: <>,*]+[ *](?:local_|[A-Za-z_]*Stack[XY]?_)\w+(?: \[\d+\])?;",
 }
 # ...and fewer for these.
 BAD = {
