@@ -67,5 +67,7 @@ def test_it_analyses_and_reports(source, wheel, tmp_path, origin):
     workbench("report")
     assert "QSvgRenderer" in (tmp_path / "docs" / "classes.md").read_text(encoding="utf-8")
     assert "engine" in workbench("--help").stdout
-    (advice,) = workbench("engine", "render", "player", "-o", "yard.png", status=2).stderr.splitlines()
+    (advice,) = workbench(
+        "engine", "render", "player", "-o", "yard.png", status=2
+    ).stderr.splitlines()
     assert '".[engine]"' in advice
