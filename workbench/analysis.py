@@ -2,6 +2,7 @@
 
 import gc
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -59,7 +60,8 @@ def analyze(
 
 def _choose_target(project: Project, image: Image, name: str | None) -> Target:
     has_default = project.setting("default_target", str) or len(project.target_names()) == 1
-    stem = re.sub(r"[^a-z0-9_-]+", "-", Path(image.name).stem.lower()).strip("-")[:64] or "game"
+    plain = unicodedata.normalize("NFKD", Path(image.name).stem).encode("ascii", "ignore").decode()
+    stem = re.sub(r"[^a-z0-9_-]+", "-", plain.lower()).strip("-")[:64] or "game"
     return project.target(name or (None if has_default else stem))
 
 

@@ -120,7 +120,7 @@ class Slot(NamedTuple):
     function: int  # where that leads
     pure: bool
     introduced_by: int  # the class that first declared it
-    inherited: bool  # a base's table has the same function here
+    inherited: bool  # the function is a base's, whether or not its table is in the binary
 
 
 class Method(NamedTuple):

@@ -69,3 +69,24 @@ def test_a_string_cannot_drive_the_terminal(awkward, words):
     shown = run_workbench("-C", awkward.project, *words).stdout
     assert "[bold]\\x1b[31m<b>'; DROP TABLE strings; --" in shown
     assert "\x1b" not in shown
+
+
+def test_heirs_inherit_from_a_base_whose_vtable_was_dropped(tmp_path):
+    game = built(tmp_path, PROGRAMS / "dropped_base.cpp", *AWKWARD[1:])
+    weigh = game.at("?Weigh@Prop@")
+    run_workbench("-C", game.project, "name", game.at("?Weigh@Safe@"), "Safe::Weigh")
+    rows = game.rows("query", "slot", "Prop", "1")
+    assert {(row["class"], row["state"], row["name"]) for row in rows} == {
+        ("Bin", "inherits", "Prop::Weigh"),
+        ("Vase", "inherits", "Prop::Weigh"),
+        ("Safe", "overrides", "Safe::Weigh"),
+    }
+    (page,) = game.rows("query", "function", weigh)
+    assert column(page["slots"], "class") == {"Bin", "Vase"}
+
+    headers = {row["class"]: Path(row["path"]).read_text() for row in game.rows("skeletons")}
+    assert [name for name, text in headers.items() if weigh in text] == ["Prop"]
+
+    progress = game.rows("report", "--summary", "--no-site")
+    next(game.project.glob("index/*/index.sqlite")).unlink()
+    assert game.rows("report", "--no-site") == progress

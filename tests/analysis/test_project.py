@@ -68,3 +68,11 @@ def test_without_ghidra_auto_says_so_and_goes_on(project, demo_exe, tmp_path):
     (line,) = run_workbench("-C", project, "analyze", demo_exe, env=nowhere).stderr.splitlines()
     assert "going on with the builtin scan" in line
     assert "none" in refusal("-C", project, "analyze", demo_exe, "--backend", "ghidra", env=nowhere)
+
+
+@pytest.mark.parametrize(("file", "target"), [("Gäme 1.exe", "game-1"), ("学校.exe", "game")])
+def test_the_first_target_is_named_after_its_file(tmp_path, demo_exe, file, target):
+    (tmp_path / file).write_bytes(demo_exe.read_bytes())
+    run_workbench("-C", tmp_path, "init")
+    run_workbench("-C", tmp_path, "analyze", tmp_path / file, "--backend", "builtin")
+    assert (tmp_path / "index" / target / "index.sqlite").is_file()

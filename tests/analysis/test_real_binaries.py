@@ -84,3 +84,10 @@ def test_references_are_the_relocations(tmp_path):
     (table,) = column(real.rows("query", "lua", "gmatch"), "table")
     bound = {row["name"] for row in real.rows("list", "lua") if row["table"] == table}
     assert bound - {"gfind"} == set(STRING_LIBRARY.split())
+
+
+def test_a_base_in_another_library_is_inherited_from(tmp_path):
+    rows = Real("qt-svg", tmp_path).rows("query", "slot", "QSvgRenderer", "5", "--inherited")
+    kept = [row for row in rows if row["name"] == "QObject::eventFilter"]
+    assert "QSvgRenderer" in column(kept, "class")
+    assert column(kept, "state") == {"inherits"}

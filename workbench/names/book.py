@@ -9,7 +9,7 @@ from workbench.names.entry import PERSON, Entry, Place, special_name, split_scop
 from workbench.names.file import NamesFile
 from workbench.names.lookup import Lookup
 from workbench.project import Target
-from workbench.store.index import Index
+from workbench.store.index import DEFINING_SLOT, Index
 
 MANGLED = "mangled"  # the source of a Symbol that spells the one before it as the linker did
 SPECIAL = ("constructor", "destructor", "deleting destructor", "vtable")
@@ -56,7 +56,7 @@ class Names:
             "SELECT address, thunk_target FROM functions WHERE thunk_target IS NOT NULL",
             "address = ?",
         )
-        virtual = "m.function = s.function AND m.role = 'virtual' AND NOT s.inherited"
+        virtual = f"m.function = s.function AND m.role = 'virtual' AND {DEFINING_SLOT}"
         self._families = Lookup(
             index,
             "SELECT DISTINCT s.function, s.introduced_by, s.slot, m.class_id "

@@ -15,7 +15,7 @@ from workbench.errors import WorkbenchError
 from workbench.names.textfile import is_conflict_marker, read_text
 from workbench.progress.libraries import IS_LIBRARY_NAME
 from workbench.project import Project, Target
-from workbench.store.index import TABLE_OF, Index
+from workbench.store.index import DEFINING_SLOT, TABLE_OF, Index
 from workbench.workspace import Workspace
 
 FORMAT = 1
@@ -35,7 +35,7 @@ TABLES = {
     "vtables": ("address class_id offset length", "ORDER BY address"),
     "slots": (
         "vtable slot function introduced_by inherited",
-        "AS s WHERE NOT inherited OR introduced_by IS NOT (SELECT introduced_by FROM slots "
+        f"AS s WHERE {DEFINING_SLOT} OR introduced_by IS NOT (SELECT introduced_by FROM slots "
         "WHERE vtable = s.vtable AND slot = s.slot - 1) ORDER BY 1, 2",
     ),
     "methods": ("function class_id role", "ORDER BY function"),

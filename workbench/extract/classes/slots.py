@@ -65,7 +65,27 @@ def find_slots(model: Model, evidence: Evidence) -> list[Slot]:
     for function, seen in sightings.items():
         if function in evidence.functions:
             _place(model, evidence, lineage, function, seen, functions)
-    return slots
+    return [
+        slot._replace(inherited=True) if _is_unseen_bases(model, evidence, lineage, slot) else slot
+        for slot in slots
+    ]
+
+
+def _is_unseen_bases(model: Model, evidence: Evidence, lineage: Lineage, slot: Slot) -> bool:
+    """Whether a base with no vtable here, dropped or in another library, supplies the function."""
+    if slot.inherited or slot.pure:
+        return False
+    table = model.vtables[slot.vtable]
+    unseen = [base for base in lineage.sharers(table) if not model.tables_of[base]]
+    if not unseen or any(slot.slot < parent.length for parent in lineage.parents(table)):
+        return False
+    if method := model.methods.get(slot.function) or model.methods.get(slot.entry):
+        return method.class_id in unseen
+    return any(model.names[base] == _import_scope(evidence, slot.function) for base in unseen)
+
+
+def _import_scope(evidence: Evidence, function: int) -> str:
+    return short_name(evidence.import_name(function)).rpartition("::")[0]
 
 
 def _least_length(
@@ -82,7 +102,7 @@ def _least_length(
         held = Counter(f for tables in children.values() for f in {table[slot] for table in tables})
         here = Counter(table[slot] for tables in children.values() for table in tables)
         for function, count in held.items():
-            scope = short_name(evidence.import_name(function)).rpartition("::")[0]
+            scope = _import_scope(evidence, function)
             own = evidence.functions.get(function)
             # A tiny function may be shared by chance, but then it turns up elsewhere too.
             telling = own and (own.size > TINY or uses[function] == here[function])

@@ -38,6 +38,12 @@ class Functions:
         every = (slot for slots in facts.slots.values() for slot in slots)
         declared = {(slot.function, slot.introduced_by, slot.slot) for slot in every}
         self.uses = Counter(function for function, _, _ in declared)
+        self.in_heirs = {
+            slot.function: slot
+            for slots in facts.slots.values()
+            for slot in slots
+            if slot.inherited
+        }
 
     def declare(self, skeleton: Skeleton, outline: Outline, names: MemberNames) -> set[int]:
         """Returns the classes whose functions it overrides in a way that calls for a vtordisp."""
@@ -93,9 +99,9 @@ class Functions:
         declared: dict[Signature, Function] = {}
         for key, entries in tables.items():
             offset, original = originals.get(key, (None, None))
-            slots = original.slots if original and original.address else []
+            slots = self._known_slots(skeleton, original, offset) if original else {}
             for number, entry in enumerate(entries):
-                slot = slots[number] if number < len(slots) else None
+                slot = slots.get(number)
                 if entry.signature not in declared and (entry.contested or _differs(entry, slot)):
                     function = self._virtual(entry.signature, number, slot)
                     declared[entry.signature] = replace(
@@ -125,6 +131,7 @@ class Functions:
         entries = tables.setdefault((None, 0), [])
         new: set[str] = set()
         previous = None
+        known = self._known_slots(skeleton, original, 0)
         for slot in original.slots[len(entries) :]:
             family = slot.introduced_by, slot.slot
             name = self.facts.slot_name(slot)
@@ -134,10 +141,18 @@ class Functions:
             else:
                 wanted = identifier(name) if name else names.default(f"slot_{slot.slot}")
                 previous = names.virtual(wanted, previous, new)
-            own = slot if original.address else None
-            function = self._virtual(previous, len(entries), own)
+            function = self._virtual(previous, len(entries), known.get(slot.slot))
             skeleton.virtuals.append(function)
             entries.append(_entry(skeleton, function, skeleton.class_id))
+
+    def _known_slots(self, skeleton: Skeleton, table: Table, offset: int | None) -> dict[int, Slot]:
+        """Of a vtable that is not in the binary, those whose functions its heirs have kept."""
+        if table.address:
+            return dict(enumerate(table.slots))
+        if offset != 0:
+            return {}
+        kept = (self.in_heirs.get(each.function) for each in self.facts.methods[skeleton.class_id])
+        return {slot.slot: slot._replace(inherited=False) for slot in kept if slot}
 
     def _virtual(self, signature: Signature, number: int, slot: Slot | None) -> Function:
         function = Function("destructor" if signature == DESTRUCTOR else "method", signature)
