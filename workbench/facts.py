@@ -121,6 +121,7 @@ class Slot(NamedTuple):
     pure: bool
     introduced_by: int  # the class that first declared it
     inherited: bool  # the function is a base's, whether or not its table is in the binary
+    defines: bool  # not inherited, or standing in for a base's table that the linker dropped
 
 
 class Method(NamedTuple):

@@ -106,7 +106,7 @@ def _add_classes(project, count):
         known = "INSERT INTO classes VALUES (?, ?, NULL, 64, NULL, 64)"
         statements.append((known, (at, f"CActor{number}")))
         statements.append(("INSERT INTO vtables VALUES (?1, ?1, 0, 20)", (at,)))
-        slots = "INSERT INTO slots VALUES (?1, ?2, ?1, ?1, 0, 4096, ?2 >= 10)"
+        slots = "INSERT INTO slots VALUES (?1, ?2, ?1, ?1, 0, 4096, ?2 >= 10, ?2 < 10)"
         statements += [(slots, (at, slot)) for slot in range(20)]
         base, position = number, 0
         while base:

@@ -9,7 +9,7 @@ from workbench.names.entry import PERSON, Entry, Place, special_name, split_scop
 from workbench.names.file import NamesFile
 from workbench.names.lookup import Lookup
 from workbench.project import Target
-from workbench.store.index import DEFINING_SLOT, Index
+from workbench.store.index import Index
 
 MANGLED = "mangled"  # the source of a Symbol that spells the one before it as the linker did
 SPECIAL = ("constructor", "destructor", "deleting destructor", "vtable")
@@ -56,12 +56,12 @@ class Names:
             "SELECT address, thunk_target FROM functions WHERE thunk_target IS NOT NULL",
             "address = ?",
         )
-        virtual = f"m.function = s.function AND m.role = 'virtual' AND {DEFINING_SLOT}"
+        virtual = "m.function = s.function AND m.role = 'virtual' AND s.defines"
         self._families = Lookup(
             index,
             "SELECT DISTINCT s.function, s.introduced_by, s.slot, m.class_id "
-            f"FROM methods m, slots s WHERE {virtual}",
-            "m.function = ?",
+            f"FROM slots s CROSS JOIN methods m WHERE {virtual}",
+            "s.function = ?",
             "ORDER BY 1, 2, 3",
         )
         self._overrides = Lookup(

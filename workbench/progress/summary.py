@@ -15,7 +15,7 @@ from workbench.errors import WorkbenchError
 from workbench.names.textfile import is_conflict_marker, read_text
 from workbench.progress.libraries import IS_LIBRARY_NAME
 from workbench.project import Project, Target
-from workbench.store.index import DEFINING_SLOT, TABLE_OF, Index
+from workbench.store.index import TABLE_OF, Index
 from workbench.workspace import Workspace
 
 FORMAT = 1
@@ -34,8 +34,8 @@ TABLES = {
     "bases": ("class_id position base_id offset direct", "ORDER BY 1, 2"),
     "vtables": ("address class_id offset length", "ORDER BY address"),
     "slots": (
-        "vtable slot function introduced_by inherited",
-        f"AS s WHERE {DEFINING_SLOT} OR introduced_by IS NOT (SELECT introduced_by FROM slots "
+        "vtable slot function introduced_by inherited defines",
+        "AS s WHERE defines OR introduced_by IS NOT (SELECT introduced_by FROM slots "
         "WHERE vtable = s.vtable AND slot = s.slot - 1) ORDER BY 1, 2",
     ),
     "methods": ("function class_id role", "ORDER BY function"),

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from workbench.errors import WorkbenchError
 from workbench.facts import Base, Class, Construction, Field, Method, Slot, VTable
 from workbench.queries import Row
-from workbench.store.index import DEFINING_SLOT
 from workbench.workspace import Workspace
 
 
@@ -113,7 +112,7 @@ def overrides(
     if table is None and tables:
         offsets = ", ".join(hex(t.offset) for t in tables)
         raise WorkbenchError(f"{name} has no vtable at offset {offset:#x}, only at {offsets}")
-    shown = "1" if inherited else DEFINING_SLOT
+    shown = "1" if inherited else "s.defines"
     if table is None:  # the linker dropped it, but its heirs' continue it
         heirs = (
             '(v.class_id, v."offset") IN (SELECT class_id, "offset" FROM bases WHERE base_id = ?)'

@@ -13,7 +13,6 @@ from workbench.facts import (
     VirtualCall,
 )
 from workbench.queries import Row, classes, data, functions, offsets
-from workbench.store.index import DEFINING_SLOT
 from workbench.store.pseudocode import pseudocode
 from workbench.workspace import Workspace
 
@@ -70,7 +69,7 @@ def function_page(workspace: Workspace, function: Function) -> Row:
 
 def _own_slots(address: int) -> tuple[str, int]:
     among = "v.address IN (SELECT vtable FROM slots WHERE function = ?1)"
-    return f"{among} AND s.function = ?1 AND {DEFINING_SLOT}", address
+    return f"{among} AND s.function = ?1 AND s.defines", address
 
 
 def _string_at(workspace: Workspace, ref: Ref) -> String | None:

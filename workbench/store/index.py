@@ -15,12 +15,6 @@ if TYPE_CHECKING:
     from workbench.binary.image import Image
 
 FORMAT = 1
-# The slots `s` that show where a function is defined. For a class that has no vtable in the binary,
-# its heirs' slots stand in.
-DEFINING_SLOT = (
-    "(NOT s.inherited OR s.function IN (SELECT function FROM methods "
-    "WHERE class_id IN (SELECT class_id FROM classes EXCEPT SELECT class_id FROM vtables)))"
-)
 TABLE_OF = {
     facts.Base: "bases",
     facts.Chunk: "chunks",

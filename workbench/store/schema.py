@@ -3,7 +3,7 @@
 from types import NoneType
 from typing import Any, get_args, get_type_hints
 
-from sqlalchemy import Boolean, Column, Index, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import Boolean, Column, Index, Integer, LargeBinary, MetaData, Table, Text, text
 
 from workbench import facts
 
@@ -39,6 +39,8 @@ classes = _table("classes", facts.Class, key="class_id", indexed="name")
 bases = _table("bases", facts.Base, key="class_id position", indexed="base_id")
 vtables = _table("vtables", facts.VTable, key="address", indexed="class_id")
 slots = _table("slots", facts.Slot, key="vtable slot", indexed="function")
+# Nine slots in ten are inherited, and naming a function needs only the others.
+Index("defining_slots_by_function", slots.c.function, sqlite_where=text("defines"))
 methods = _table("methods", facts.Method, key="function", indexed="class_id")
 constructions = _table("constructions", facts.Construction, indexed="class_id")
 accesses = _table("accesses", facts.FieldAccess, indexed="offset function")

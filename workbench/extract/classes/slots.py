@@ -55,9 +55,8 @@ def find_slots(model: Model, evidence: Evidence) -> list[Slot]:
             function, adjustment = ends[entry]
             is_old = (slot, function) in inherited
             pure = function == purecall
-            slots.append(
-                Slot(table.address, slot, entry, function, pure, introducers[slot], is_old)
-            )
+            held = table.address, slot, entry, function, pure, introducers[slot]
+            slots.append(Slot(*held, inherited=is_old, defines=not is_old))
             if not is_old and not pure:
                 # A jump to an import may be this class's own one-line function.
                 own = entry if function in evidence.image.imports else function
@@ -66,7 +65,9 @@ def find_slots(model: Model, evidence: Evidence) -> list[Slot]:
         if function in evidence.functions:
             _place(model, evidence, lineage, function, seen, functions)
     return [
-        slot._replace(inherited=True) if _is_unseen_bases(model, evidence, lineage, slot) else slot
+        slot._replace(inherited=True, defines=slot.function in model.methods)
+        if _is_unseen_bases(model, evidence, lineage, slot)
+        else slot
         for slot in slots
     ]
 

@@ -42,7 +42,7 @@ class Functions:
             slot.function: slot
             for slots in facts.slots.values()
             for slot in slots
-            if slot.inherited
+            if slot.inherited and slot.defines
         }
 
     def declare(self, skeleton: Skeleton, outline: Outline, names: MemberNames) -> set[int]:
