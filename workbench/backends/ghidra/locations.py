@@ -64,8 +64,12 @@ class Location:
             )
         return location
 
+    @property
+    def _store(self) -> Path:
+        return self.marker.with_suffix(".rep")
+
     def exists(self) -> bool:
-        return self.marker.is_file() and self.marker.with_suffix(".rep").is_dir()
+        return self.marker.is_file() and self._store.is_dir()
 
     def require(self) -> None:
         if not self.exists():
@@ -76,14 +80,13 @@ class Location:
 
     def discard_if_empty(self) -> None:
         """Ghidra cannot open a project that it was killed in the middle of making."""
-        store = self.marker.with_suffix(".rep")
-        if not any(store.rglob("*.gbf")):
+        if not any(self._store.rglob("*.gbf")):
             self.marker.unlink(missing_ok=True)
-            shutil.rmtree(store, ignore_errors=True)
+            shutil.rmtree(self._store, ignore_errors=True)
 
     def revision(self) -> str:
         """Changes whenever a program is saved, by us or in Ghidra's window."""
-        databases = sorted(self.marker.with_suffix(".rep").glob("idata/**/db.*.gbf"))
+        databases = sorted(self._store.glob("idata/**/db.*.gbf"))
         stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in databases]
         return hashlib.sha256(repr(stamps).encode()).hexdigest()[:16]
 

@@ -75,8 +75,8 @@ class Hud:
             self._tell(task)
 
     def _tell(self, task: Task) -> None:
-        if not _PLACEHOLDER.search(str(task)):
-            self._game.log("objective", str(task))
+        if not _PLACEHOLDER.search(text := str(task)):
+            self._game.log("objective", text)
 
     def add_blip(self, place: Vec | Actor) -> int:
         self.blips[number := next(self._ids)] = Blip(place, self._game.scripts.current)

@@ -130,7 +130,7 @@ def clear_hit_record(game: Game, ped: Actor) -> None:
 
 
 @native("SetAmbientPedsIgnoreStimuli")
-def ignore_attacks(game: Game, ignored: bool) -> None:
+def ignore_stimuli(game: Game, ignored: bool) -> None:
     for ped in game.peds.ambient():
         ped.ignores_stimuli = ignored
 
